@@ -1,0 +1,53 @@
+"""The hooks that a plugin's entry-point module implements. The module also states `HWR_API = 1`.
+
+Each hook returns offers by name. An offer is a `"package.module:name"` reference, followed only when something asks
+for it, so that listing plugins imports none of their code.
+"""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+import pluggy
+
+API_VERSION = 1
+
+Offers: TypeAlias = Mapping[str, str]
+
+hookimpl = pluggy.HookimplMarker("hwr")
+hookspec = pluggy.HookspecMarker("hwr")
+
+
+@hookspec
+def preprocess() -> Offers:
+    """`Preprocessor` classes: page to page."""
+    raise NotImplementedError
+
+
+@hookspec
+def segment() -> Offers:
+    """`Segmenter` classes: a region to the regions inside it."""
+    raise NotImplementedError
+
+
+@hookspec
+def extract() -> Offers:
+    """`Extractor` classes: regions or features to features."""
+    raise NotImplementedError
+
+
+@hookspec
+def classify() -> Offers:
+    """`Classifier` classes: features to readings."""
+    raise NotImplementedError
+
+
+@hookspec
+def profiles() -> Offers:
+    """TOML files, each as `"package:file.toml"`."""
+    raise NotImplementedError
+
+
+@hookspec
+def commands() -> Offers:
+    """Subcommands of `hwr`: a function with typer's annotations, or a `typer.Typer`. `hwr --help` imports them."""
+    raise NotImplementedError

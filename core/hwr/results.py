@@ -1,0 +1,94 @@
+"""What was read: a page of lines of words, in pixels of the upright source."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from msgspec import Struct
+
+Level: TypeAlias = Literal["auto", "page", "line", "glyph"]
+"""What an image holds. Only a whole input can be `auto`: nobody has said, and the segment steps find out."""
+
+DOUBTFUL = 0.8
+"""A word less sure than this deserves a person's look."""
+
+
+class Box(NamedTuple):
+    """Pixels, with `right` and `bottom` just outside."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @classmethod
+    def around(cls, boxes: Iterable["Box"]) -> "Box":
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return cls(min(lefts), min(tops), max(rights), max(bottoms))
+
+    @property
+    def width(self) -> int:
+        return max(0, self.right - self.left)
+
+    @property
+    def height(self) -> int:
+        return max(0, self.bottom - self.top)
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    def within(self, other: "Box") -> "Box":
+        """The part of this box that is inside `other`. Its area is 0 where they do not meet."""
+        left, right = (min(max(x, other.left), other.right) for x in (self.left, self.right))
+        top, bottom = (min(max(y, other.top), other.bottom) for y in (self.top, self.bottom))
+        return Box(left, top, right, bottom)
+
+
+class Word(Struct, frozen=True, omit_defaults=True):
+    text: str
+    confidence: float
+    """The probability that the whole word is right."""
+    box: Box
+    alternatives: tuple[str, ...] = ()
+    """Other readings, likeliest first."""
+    joined: bool = False
+    """No space comes before it, as between Tibetan syllables."""
+
+
+class Line(Struct, frozen=True, omit_defaults=True):
+    text: str
+    confidence: float
+    """The mean of its words' confidences."""
+    box: Box
+    words: tuple[Word, ...]
+    block: int = 0
+    """The lines of one column, folio or margin title share a number."""
+
+
+class Page(Struct, frozen=True, omit_defaults=True):
+    source: str
+    page: int
+    """Its place in the source, from 1."""
+    width: int
+    height: int
+    lines: tuple[Line, ...]
+    turn: int = 0
+    """Degrees anticlockwise by which the source had to be turned for its writing to stand upright."""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    @property
+    def doubtful(self) -> bool:
+        return any(word.confidence < DOUBTFUL for line in self.lines for word in line.words)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `hwr run --format json` prints."""
+
+        def entry(item: Line | Word) -> dict[str, Any]:
+            return {"text": item.text, "confidence": round(item.confidence, 4), "box": list(item.box)}
+
+        lines = [entry(line) | {"words": [entry(word) for word in line.words]} for line in self.lines]
+        size = {"width": self.width, "height": self.height}
+        return {"source": self.source, "page": self.page, **size, "text": self.text, "lines": lines}

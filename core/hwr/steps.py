@@ -1,0 +1,119 @@
+"""The four kinds of step that a profile chains."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+from msgspec import Struct, field
+
+from hwr.arrays import Floats, Grey, State, unpack_texts
+from hwr.constraints import Constraint
+from hwr.features import Kind
+from hwr.readings import UNREADABLE, Reading, Symbol
+from hwr.regions import Region
+from hwr.results import Level
+
+
+class Training(Struct, frozen=True, kw_only=True):
+    """What a step may need in order to learn, besides its inputs and their labels."""
+
+    seed: int = 0
+    jobs: int = field(default_factory=lambda: os.cpu_count() or 1)
+    minutes: float | None = None
+    """When a step that could learn for ever must stop."""
+    writers: Sequence[str] = ()
+    """Who wrote each input; an empty string where that is unknown."""
+    alphabet: str = ""
+    """The characters that the profile declares. Labels may have more."""
+    fonts: Sequence[Path] = ()
+    text: Sequence[str] = ()
+    """Lines of running text, in NFC."""
+    checkpoint: Path | None = None
+    """Where to keep progress, so that a killed run can go on. It is removed once the model is written."""
+    prepare: Callable[[Sequence[Grey]], Any] | None = None
+    """Takes more images, such as drawn lines, through the steps before this one."""
+    progress: Callable[[str, float], None] = lambda doing, share_done: None
+    scores: dict[str, float] = field(default_factory=dict)
+    """Figures that the step adds to the model's card."""
+
+
+class Step(Struct, dict=True, eq=False):
+    """A subclass's fields are its TOML options, and its docstring is its help. An option may itself be a step.
+
+    A step that learns defines `fit(inputs, labels, training)`, which sets `state`; `state` already holds the old
+    arrays when a model is fine-tuned. Steps are shared between threads, so reading must not change them.
+    """
+
+    needs_state: ClassVar[bool] = False
+    """Set by a step that has arrays in the model file but no `fit`."""
+    tunable: ClassVar[frozenset[str]] = frozenset()
+    """The options that may still change after training."""
+
+    @property
+    def state(self) -> State:
+        state: State = self.__dict__.get("_state", {})
+        return state
+
+    @state.setter
+    def state(self, state: State) -> None:
+        self.__dict__.clear()  # cached properties were derived from the old arrays
+        self.__dict__["_state"] = state
+
+
+class Preprocessor(Step):
+    def preprocess(self, page: Region) -> Region:
+        """Clean or straighten an input. `page.level` says what it is known to hold."""
+        raise NotImplementedError
+
+
+class Segmenter(Step):
+    gives: ClassVar[Level] = "line"
+    """The step is skipped for an input that is declared to be at this level or a finer one."""
+
+    def segment(self, region: Region) -> Sequence[Region]:
+        """The regions inside `region`, in reading order; none where it is blank."""
+        raise NotImplementedError
+
+
+class Extractor(Step):
+    takes: ClassVar[Kind] = "regions"
+    gives: ClassVar[Kind] = "vectors"
+
+    def extract(self, batch: Any) -> Any:
+        """A batch of the kind `gives` from one, never empty, of the kind `takes`."""
+        raise NotImplementedError
+
+
+class Classifier(Step):
+    takes: ClassVar[Kind] = "vectors"
+
+    def classify(self, batch: Any, constraint: Constraint | None) -> Sequence[Reading]:
+        """For each item, its likeliest reading that `constraint` accepts, or no symbols where nothing is written."""
+        raise NotImplementedError
+
+
+class GlyphClassifier(Classifier):
+    """A classifier of one glyph at a time. It keeps `pack_texts(its class names)` in `state["classes"]`."""
+
+    @cached_property
+    def classes(self) -> Sequence[str]:
+        return unpack_texts(self.state["classes"])
+
+    def probabilities(self, batch: Any) -> Floats:
+        """A row for each item and a column for each class."""
+        raise NotImplementedError
+
+    def classify(self, batch: Any, constraint: Constraint | None) -> list[Reading]:
+        allowed = [i for i, text in enumerate(self.classes) if constraint is None or constraint.matches(text)]
+        if not allowed:
+            return [[Symbol(UNREADABLE, 0.0)] for _ in batch]
+        # Not renormalised: ink that fits no allowed class must stay unsure.
+        chances = self.probabilities(batch)[:, allowed].clip(0, 1)
+        readings: list[Reading] = []
+        for row, order in zip(chances.tolist(), np.argsort(-chances, kind="stable").tolist(), strict=True):
+            best, *others = ((self.classes[allowed[i]], row[i]) for i in order)
+            readings.append([Symbol(*best, alternatives=tuple(others))])
+        return readings

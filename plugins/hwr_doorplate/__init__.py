@@ -1,0 +1,12 @@
+"""The doorplate plugin."""
+
+import hwr
+
+HWR_API = 1
+
+
+@hwr.hookimpl
+def profiles() -> hwr.Offers:
+    return {
+        "doorplate": "scripts_config:doorplate.toml",
+    }

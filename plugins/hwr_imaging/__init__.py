@@ -1,0 +1,3 @@
+"""The imaging plugin."""
+
+HWR_API = 1

@@ -1,0 +1,3 @@
+"""The reader plugin."""
+
+HWR_API = 1

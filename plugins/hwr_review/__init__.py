@@ -1,0 +1,3 @@
+"""The review plugin."""
+
+HWR_API = 1

@@ -1,0 +1,3 @@
+"""The svm plugin."""
+
+HWR_API = 1

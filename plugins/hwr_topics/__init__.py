@@ -1,0 +1,3 @@
+"""The topics plugin."""
+
+HWR_API = 1
