@@ -10,3 +10,8 @@ def profiles() -> hwr.Offers:
     return {
         "doorplate": "scripts_config:doorplate.toml",
     }
+
+
+@hwr.hookimpl
+def segment() -> hwr.Offers:
+    return {"finder": "hwr_doorplate.finder:Finder"}

@@ -1,3 +1,10 @@
-"""The reader plugin."""
+"""The line reader: strips, a CTC net, decoding, language models and their training."""
+
+import hwr
 
 HWR_API = 1
+
+
+@hwr.hookimpl
+def classify() -> hwr.Offers:
+    return {"ctc": "hwr_reader.ctc:Ctc"}
