@@ -44,6 +44,8 @@ from .recognizer import load as load
 from .regions import Region as Region
 from .results import DOUBTFUL as DOUBTFUL
 from .results import Box as Box
+from .results import Column as Column
+from .results import Field as Field
 from .results import Level as Level
 from .results import Line as Line
 from .results import Page as Page

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 Level: TypeAlias = Literal["auto", "page", "line", "glyph"]
 """What an image holds. Only a whole input can be `auto`: nobody has said, and the segment steps find out."""
+
+FieldType: TypeAlias = Literal["text", "date", "amount", "id", "tick"]
 
 DOUBTFUL = 0.8
 """A word less sure than this deserves a person's look."""
@@ -65,6 +67,39 @@ class Line(Struct, frozen=True, omit_defaults=True):
     """The lines of one column, folio or margin title share a number."""
 
 
+class Column(Struct, frozen=True, omit_defaults=True):
+    """What a form asks for in one field, or in one column of a table."""
+
+    name: str
+    """In a table, `table.column`."""
+    type: FieldType = "text"
+    side: int = 1
+    required: bool = False
+    notation: str = ""
+    """The order of a date's parts, such as `dmy`, or an amount's decimal mark."""
+    length: int | None = None
+    """How many characters an ID has."""
+
+
+class Field(Struct, frozen=True, omit_defaults=True):
+    """What one copy of a form says in one column."""
+
+    name: str
+    text: str
+    """As it was written."""
+    value: str
+    """Normalised: `2024-02-01`, `1234.5`, `yes`. Empty where the text is not a possible value."""
+    confidence: float
+    box: Box
+    problem: str = ""
+    row: int = 0
+    """Its row in a table, from 1."""
+
+    @property
+    def doubtful(self) -> bool:
+        return bool(self.problem) or self.confidence < DOUBTFUL
+
+
 class Page(Struct, frozen=True, omit_defaults=True):
     source: str
     page: int
@@ -74,6 +109,10 @@ class Page(Struct, frozen=True, omit_defaults=True):
     lines: tuple[Line, ...]
     turn: int = 0
     """Degrees anticlockwise by which the source had to be turned for its writing to stand upright."""
+    side: int = 0
+    """Which side of a form it is, from 1; 0 where it was not read as a form."""
+    fields: tuple[Field, ...] = ()
+    """The lines of `fields[i]` are those whose `block` is `i`."""
 
     @property
     def text(self) -> str:
@@ -81,14 +120,19 @@ class Page(Struct, frozen=True, omit_defaults=True):
 
     @property
     def doubtful(self) -> bool:
-        return any(word.confidence < DOUBTFUL for line in self.lines for word in line.words)
+        unsure = any(word.confidence < DOUBTFUL for line in self.lines for word in line.words)
+        return unsure or any(field.doubtful for field in self.fields)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `hwr run --format json` prints."""
 
-        def entry(item: Line | Word) -> dict[str, Any]:
+        def entry(item: Line | Word | Field) -> dict[str, Any]:
             return {"text": item.text, "confidence": round(item.confidence, 4), "box": list(item.box)}
 
         lines = [entry(line) | {"words": [entry(word) for word in line.words]} for line in self.lines]
         size = {"width": self.width, "height": self.height}
-        return {"source": self.source, "page": self.page, **size, "text": self.text, "lines": lines}
+        page = {"source": self.source, "page": self.page, **size, "text": self.text, "lines": lines}
+        if not self.side:
+            return page
+        fields = [structs.asdict(field) | entry(field) for field in self.fields]
+        return page | {"side": self.side, "fields": fields}
