@@ -6,5 +6,10 @@ HWR_API = 1
 
 
 @hwr.hookimpl
+def extract() -> hwr.Offers:
+    return {"strips": "hwr_reader.strips:Strips", "scene_strips": "hwr_reader.strips:SceneStrips"}
+
+
+@hwr.hookimpl
 def classify() -> hwr.Offers:
     return {"ctc": "hwr_reader.ctc:Ctc"}
