@@ -12,4 +12,13 @@ def preprocess() -> hwr.Offers:
 
 @hwr.hookimpl
 def segment() -> hwr.Offers:
-    return {"lines": "hwr_imaging.lines:Lines"}
+    return {"lines": "hwr_imaging.lines:Lines", "glyphs": "hwr_imaging.glyphs.cutting:Glyphs"}
+
+
+@hwr.hookimpl
+def extract() -> hwr.Offers:
+    return {
+        "normalise": "hwr_imaging.glyphs.normalising:Normalise",
+        "pixels": "hwr_imaging.glyphs.features:Pixels",
+        "gradients": "hwr_imaging.glyphs.features:Gradients",
+    }
