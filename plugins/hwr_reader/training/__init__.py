@@ -1,0 +1,1 @@
+"""Trains line readers. Everything here needs the `train` extra."""

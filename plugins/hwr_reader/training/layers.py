@@ -1,0 +1,22 @@
+"""The few layers that nets are built from, which are the ones that `quantize` can export."""
+
+import torch
+from torch import nn
+
+
+def convolution(
+    inputs: int, outputs: int, kernel: int | tuple[int, int] = 3, stride: int | tuple[int, int] = 1
+) -> nn.Sequential:
+    """With batch normalisation and a ReLU. Only a 3×3 kernel is padded."""
+    padding = 1 if kernel == 3 else 0
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)
+    )
+
+
+class Residual(nn.Sequential):
+    """Adds what its layers give to what they took."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        total: torch.Tensor = input + super().forward(input)  # type: ignore[no-untyped-call]
+        return total

@@ -1,0 +1,84 @@
+"""Reading lines, as a task for the training loop: the CTC loss, and the error on validation lines."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from rapidfuzz.distance import Levenshtein
+from torch.nn import functional
+
+from hwr_reader.network import FRAME_WIDTH, MARGIN
+from hwr_reader.training.loop import Task
+from hwr_reader.training.net import Reader, with_margins
+from hwr_reader.training.pool import Batch
+from hwr_reader.training.rows import LEVELS, Example, Fold, Mix
+from hwr_reader.training.wear import wear
+
+_WIDTH_STEP = 128
+"""Validation lines are padded to a multiple of this, because each new shape costs the device a new plan."""
+_COLUMNS_AT_ONCE = 16_384
+
+
+class Validation(NamedTuple):
+    lines: Sequence[Example]
+    """With float32 strips, as the net takes them."""
+    fold: Fold | None = None
+
+
+def reading(mix: Mix, validations: Sequence[Validation] = ()) -> Task[Reader]:
+    """Its error is the mean of the validation sets' character error rates."""
+    folds_on = cache(partial(_folds, mix))
+    is_loose = any(source.fold for source in mix.sources)
+
+    def loss(net: Reader, batch: Batch) -> torch.Tensor:
+        pixels, classes, sources = batch
+        with torch.autocast(pixels.device.type, enabled=False):
+            rows = wear(pixels[:, None] / LEVELS, mix.is_ink)
+        logits = net(rows.to(memory_format=torch.channels_last)).float()
+        if is_loose:
+            chances = logits.softmax(2)
+            counted_as = folds_on(pixels.device)[sources, None].expand_as(chances)
+            logits = torch.full_like(chances, 1e-30).scatter_add(2, counted_as, chances).log()
+        # torch's gradient for CTC is right only behind a log_softmax.
+        scores, lengths = logits.log_softmax(2).transpose(0, 1), classes.count_nonzero(1)
+        frames = torch.full_like(lengths, len(scores))
+        total = functional.ctc_loss(scores, classes.long(), frames, lengths, reduction="sum", zero_infinity=True)
+        return total / lengths.sum().clamp(min=len(lengths))
+
+    def error(net: Reader) -> float:
+        return sum(error_rate(net, mix, validation) for validation in validations) / max(1, len(validations))
+
+    return Task(mix.row, loss, error)
+
+
+def _folds(mix: Mix, device: torch.device) -> torch.Tensor:
+    return torch.from_numpy(mix.folds).to(device)
+
+
+def error_rate(net: Reader, mix: Mix, validation: Validation) -> float:
+    """The character error rate of greedy decoding."""
+    edits = length = 0
+    for text, (_, label) in zip(_read(net, validation.lines), validation.lines, strict=True):
+        found, truth = ("".join(mix.label(each, validation.fold)) for each in (text, label))
+        edits, length = edits + Levenshtein.distance(found, truth), length + len(truth)
+    return edits / max(1, length)
+
+
+@torch.no_grad()
+def _read(net: Reader, lines: Sequence[Example]) -> list[str]:
+    strips = [with_margins(strip, _WIDTH_STEP) for strip, _ in lines]
+    by_width = defaultdict(list)
+    for index, strip in enumerate(strips):
+        by_width[strip.shape[1]].append(index)
+    symbols, texts = ["", *net.symbols], [""] * len(lines)
+    with torch.backends.cudnn.flags(enabled=True, benchmark=False):
+        for width, indices in by_width.items():
+            for together in np.array_split(indices, min(len(indices), 1 + len(indices) * width // _COLUMNS_AT_ONCE)):
+                batch = torch.from_numpy(np.stack([strips[index] for index in together]))[:, None]
+                for index, best in zip(together, net(batch.to(net.bias.device)).argmax(2).cpu(), strict=True):
+                    frames = (lines[index][0].shape[1] + 2 * MARGIN) // FRAME_WIDTH
+                    texts[index] = "".join(symbols[label] for label in best[:frames].unique_consecutive().tolist())
+    return texts
