@@ -1,0 +1,75 @@
+"""ALTO 4.4."""
+
+import shutil
+from collections.abc import Iterable, Mapping
+from tempfile import TemporaryFile
+from typing import BinaryIO
+from xml.etree.ElementTree import Element, indent
+
+from hwr.exports.formats import Context
+from hwr.exports.markup import VERSION, XML_DECLARATION, add, blocks_of, clockwise_turn, serialised
+from hwr.results import Box, Line, Page
+
+_OPENING = b"""<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#" SCHEMAVERSION="4.4"
+      xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+      xsi:schemaLocation="http://www.loc.gov/standards/alto/ns-v4# http://www.loc.gov/standards/alto/v4/alto-4-4.xsd">
+"""
+
+
+def write_alto(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
+    # The description comes first and names every source, so the layout waits on disk.
+    first_pages: dict[str, str] = {}
+    with TemporaryFile() as layout:
+        for number, page in enumerate(pages, 1):
+            first_pages.setdefault(page.source, f"page_{number}")
+            layout.write(serialised(_page(page, f"page_{number}", context.language)))
+        if not first_pages:
+            return  # the schema has no document without a page
+        out.write(XML_DECLARATION + _OPENING + serialised(_description(first_pages)) + b"<Layout>\n")
+        layout.seek(0)
+        shutil.copyfileobj(layout, out)
+    out.write(b"</Layout>\n</alto>\n")
+
+
+def _description(first_pages: Mapping[str, str]) -> Element:
+    root = add(None, "Description")
+    add(root, "MeasurementUnit", "pixel")
+    images = add(root, "sourceImageInformation")
+    for source, key in first_pages.items():
+        if len(first_pages) == 1:
+            add(images, "fileName", source)
+        else:
+            add(images, "fileIdentifier", source, fileIdentifierLocation=key)
+    software = add(add(root, "Processing", ID="recognition"), "processingSoftware")
+    add(software, "softwareName", "hwr")
+    add(software, "softwareVersion", VERSION)
+    indent(root)
+    return root
+
+
+def _page(page: Page, key: str, language: str) -> Element:
+    root = add(None, "Page", ID=key, PHYSICAL_IMG_NR=page.page, WIDTH=page.width, HEIGHT=page.height, LANG=language)
+    if page.turn:
+        root.set("ROTATION", str(clockwise_turn(page) % 360))
+    space = add(root, "PrintSpace", **_position(Box(0, 0, page.width, page.height)))
+    for block_number, (box, lines) in enumerate(blocks_of(page), 1):
+        block_key = f"{key}_block_{block_number}"
+        block = add(space, "TextBlock", ID=block_key, **_position(box))
+        for number, line in enumerate(lines, 1):
+            _add_line(block, line, f"{block_key}_line_{number}")
+    indent(root)
+    return root
+
+
+def _add_line(block: Element, line: Line, key: str) -> None:
+    element = add(block, "TextLine", ID=key, **_position(line.box))
+    for word in line.words:
+        if len(element) and not word.joined:
+            add(element, "SP")
+        string = add(element, "String", CONTENT=word.text, WC=round(word.confidence, 4), **_position(word.box))
+        for alternative in word.alternatives:
+            add(string, "ALTERNATIVE", alternative)
+
+
+def _position(box: Box) -> dict[str, int]:
+    return {"HPOS": box.left, "VPOS": box.top, "WIDTH": box.width, "HEIGHT": box.height}

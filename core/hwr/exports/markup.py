@@ -1,0 +1,45 @@
+"""What the formats that describe a page's layout share."""
+
+import re
+from collections.abc import Iterator
+from importlib.metadata import version
+from itertools import groupby
+from xml.etree.ElementTree import Element, tostring
+
+from hwr.readings import UNREADABLE
+from hwr.results import Box, Line, Page
+
+XML_DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
+VERSION = version("hwr")
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def legal_text(text: str) -> str:
+    """Without the code points that XML cannot hold even as escapes. File names can have them."""
+    return _NOT_IN_XML.sub(UNREADABLE, text)
+
+
+def add(parent: Element | None, tag: str, content: str | None = None, /, **attributes: object) -> Element:
+    """A new last child of `parent`. A trailing underscore is dropped from an attribute's name, as in `class_`."""
+    element = Element(tag, {name.rstrip("_"): str(value) for name, value in attributes.items()})
+    element.text = content
+    if parent is not None:
+        parent.append(element)
+    return element
+
+
+def serialised(element: Element, short_empty_elements: bool = True) -> bytes:
+    return legal_text(tostring(element, "unicode", short_empty_elements=short_empty_elements)).encode() + b"\n"
+
+
+def blocks_of(page: Page) -> Iterator[tuple[Box, list[Line]]]:
+    """The runs of lines that share a block, in the order of the text, each with its box."""
+    for _, run in groupby((line for line in page.lines if line.words), lambda line: line.block):
+        lines = list(run)
+        yield Box.around(line.box for line in lines), lines
+
+
+def clockwise_turn(page: Page) -> int:
+    """The degrees by which to turn the source clockwise to stand its writing upright: -90, 0, 90 or 180."""
+    return 180 - (page.turn + 180) % 360

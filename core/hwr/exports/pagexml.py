@@ -1,0 +1,52 @@
+"""PAGE 2019."""
+
+from datetime import UTC, datetime
+from typing import BinaryIO
+from xml.etree.ElementTree import Element, indent
+
+from hwr.exports.formats import Context
+from hwr.exports.markup import VERSION, XML_DECLARATION, add, blocks_of, clockwise_turn, serialised
+from hwr.results import Box, Line, Page, Word
+
+_NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
+
+
+def write_page(page: Page, out: BinaryIO, context: Context) -> None:
+    root = add(None, "PcGts", xmlns=_NAMESPACE)
+    metadata = add(root, "Metadata")
+    add(metadata, "Creator", f"hwr {VERSION}")
+    for tag in ("Created", "LastChange"):
+        add(metadata, tag, datetime.now(UTC).isoformat(timespec="seconds"))
+    sheet = add(root, "Page", imageFilename=page.source, imageWidth=page.width, imageHeight=page.height)
+    if page.turn:
+        sheet.set("orientation", str(clockwise_turn(page)))
+    if blocks := list(blocks_of(page)):
+        order = add(add(sheet, "ReadingOrder"), "OrderedGroup", id="order")
+        for index, (box, lines) in enumerate(blocks):
+            key = f"region_{index + 1}"
+            add(order, "RegionRefIndexed", index=index, regionRef=key)
+            _add_region(sheet, key, box, lines)
+    indent(root)
+    out.write(XML_DECLARATION + serialised(root))
+
+
+def _add_region(sheet: Element, key: str, box: Box, lines: list[Line]) -> None:
+    region = _add_shape(sheet, "TextRegion", key, box)
+    for line_number, line in enumerate(lines, 1):
+        line_key = f"{key}_line_{line_number}"
+        element = _add_shape(region, "TextLine", line_key, line.box)
+        for number, word in enumerate(line.words, 1):
+            _add_reading(_add_shape(element, "Word", f"{line_key}_word_{number}", word.box), word)
+        _add_reading(element, line)
+    add(add(region, "TextEquiv"), "Unicode", "\n".join(line.text for line in lines))
+
+
+def _add_shape(parent: Element, tag: str, key: str, box: Box) -> Element:
+    left, top, right, bottom = (max(0, edge) for edge in box)  # the schema has no negative points
+    element = add(parent, tag, id=key)
+    add(element, "Coords", points=f"{left},{top} {right},{top} {right},{bottom} {left},{bottom}")
+    return element
+
+
+def _add_reading(parent: Element, item: Line | Word) -> None:
+    add(add(parent, "TextEquiv", conf=round(item.confidence, 4)), "Unicode", item.text)

@@ -1,0 +1,152 @@
+"""Invisible text for a PDF page, laid out so that extractors give back exactly the lines that were read."""
+
+from bisect import bisect
+from functools import cache
+from io import BytesIO
+from statistics import median
+
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from pikepdf import Dictionary, Matrix, Name, Object, Pdf
+
+from hwr.errors import OutputError
+from hwr.exports.markup import legal_text
+from hwr.results import Box, Line, Page
+
+_FONT_NAME = "HwrGlyphless"
+_EM, _ADVANCE, _ASCENT, _DESCENT = 1000, 500, 800, -200
+
+# Extractors infer spaces from gaps, break lines at wide ones, reorder separate strings, and drop a character that sits
+# on its twin. So a line is one string of abutting characters, stretched over their words by having a code for each of
+# a few widths. Widths are in ems.
+_SPACE = 0.5
+_WIDTHS = [2 ** (step / 2) for step in range(-6, 11)]
+_MOST_CODES = 0xFFFF
+
+_CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
+/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
+/CMapName /Adobe-Identity-UCS def /CMapType 2 def
+1 begincodespacerange <0000> <FFFF> endcodespacerange
+{}
+endcmap CMapName currentdict /CMap defineresource pop end end"""
+
+
+class TextLayers:
+    """Makes the text layers of one PDF. They share a font whose glyphs are blank, so it serves every script."""
+
+    def __init__(self, pdf: Pdf) -> None:
+        self._pdf = pdf
+        self._codes: dict[tuple[str, float], int] = {}
+        self._font = pdf.make_indirect(Dictionary(Type=Name.Font, Subtype=Name.Type0, Encoding=Name("/Identity-H")))
+
+    def layer(self, page: Page, to_page: Matrix) -> Object:
+        """A form XObject. `to_page` maps the unit square onto the page as it is displayed."""
+        width, height = (page.height, page.width) if page.turn % 180 else (page.width, page.height)
+        operators = ["BT 3 Tr"]
+        for line in page.lines:
+            if line.words:
+                operators.append(self._line(line, [_upright(word.box, page) for word in line.words], height))
+        return self._pdf.make_stream(
+            "\n".join([*operators, "ET"]).encode(),
+            Type=Name.XObject,
+            Subtype=Name.Form,
+            BBox=[0, 0, width, height],
+            Matrix=(Matrix().scaled(1 / width, 1 / height) @ turned_square(-page.turn) @ to_page).as_array(),
+            Resources=Dictionary(Font=Dictionary(Text=self._font)),
+        )
+
+    def finish(self) -> None:
+        """Complete the font, now that its characters are known."""
+        entries = (f"<{code:04X}> <{text.encode('utf-16-be').hex()}>" for (text, _), code in self._codes.items())
+        cmap = _CMAP.format("\n".join(f"1 beginbfchar {entry} endbfchar" for entry in entries))
+        self._font.BaseFont = Name("/" + _FONT_NAME)
+        self._font.ToUnicode = self._pdf.make_stream(cmap.encode())
+        self._font.DescendantFonts = [_blank_glyphs(self._pdf, [round(ems * _EM) for _, ems in self._codes])]
+
+    def _line(self, line: Line, boxes: list[Box], page_height: int) -> str:
+        size = max(1.0, median(box.height for box in boxes))
+        bottom = median((box.top + box.bottom) / 2 for box in boxes) + size / 2
+        baseline = page_height - bottom - size * _DESCENT / _EM
+        codes, reached = [], boxes[0].left / size
+        for index, word in enumerate(line.words):
+            is_last = index + 1 == len(boxes)
+            space = 0 if is_last or line.words[index + 1].joined else _SPACE
+            end = boxes[index].right / size if is_last else boxes[index + 1].left / size - space
+            for done, character in enumerate(legal_text(word.text)):
+                width = _WIDTHS[max(0, bisect(_WIDTHS, (end - reached) / (len(word.text) - done)) - 1)]
+                codes.append(self._code(character, width))
+                reached += width
+            if space:
+                codes.append(self._code(" ", space))
+                reached += space
+        return f"/Text {size} Tf 1 0 0 1 {boxes[0].left} {baseline:.2f} Tm <{''.join(codes)}> Tj"
+
+    def _code(self, character: str, width: float) -> str:
+        code = self._codes.setdefault((character, width), len(self._codes) + 1)
+        if code > _MOST_CODES:
+            raise OutputError("too many different characters for one PDF's text layer; split the document")
+        return f"{code:04X}"
+
+
+def turned_square(degrees: int) -> Matrix:
+    """Turns the unit square onto itself, anticlockwise."""
+    quarter, matrix = Matrix(0, 1, -1, 0, 1, 0), Matrix()
+    for _ in range(degrees // 90 % 4):
+        matrix @= quarter
+    return matrix
+
+
+def _upright(box: Box, page: Page) -> Box:
+    """Where a box lies once the source is turned so that its writing stands upright."""
+    width, height = page.width, page.height
+    for _ in range(page.turn // 90 % 4):
+        box = Box(box.top, width - box.right, box.bottom, width - box.left)
+        width, height = height, width
+    return box
+
+
+def _blank_glyphs(pdf: Pdf, widths: list[int]) -> Object:
+    """`widths` are those of the codes from 1."""
+    program = _font_program()
+    descriptor = Dictionary(
+        Type=Name.FontDescriptor,
+        FontName=Name("/" + _FONT_NAME),
+        FontFile2=pdf.make_stream(program, Length1=len(program)),
+        FontBBox=[0, _DESCENT, _ADVANCE, _ASCENT],
+        Flags=0b100,  # symbolic
+        Ascent=_ASCENT,
+        Descent=_DESCENT,
+        CapHeight=_ASCENT,
+        ItalicAngle=0,
+        StemV=80,
+    )
+    font = Dictionary(
+        Type=Name.Font,
+        Subtype=Name.CIDFontType2,
+        BaseFont=Name("/" + _FONT_NAME),
+        CIDSystemInfo=Dictionary(Registry="Adobe", Ordering="Identity", Supplement=0),
+        CIDToGIDMap=pdf.make_stream(b"\0\1" * (len(widths) + 1)),
+        FontDescriptor=pdf.make_indirect(descriptor),
+        W=[1, widths],
+    )
+    return pdf.make_indirect(font)
+
+
+@cache
+def _font_program() -> bytes:
+    """A TrueType font with one glyph: a diagonal of no area, which gives a selection its height."""
+    pen = TTGlyphPen(None)
+    pen.moveTo((0, _DESCENT))
+    pen.lineTo((_ADVANCE, _ASCENT))
+    pen.closePath()
+    glyphs = dict.fromkeys([".notdef", "blank"], pen.glyph())
+    builder = FontBuilder(_EM, isTTF=True)
+    builder.setupGlyphOrder(list(glyphs))
+    builder.setupCharacterMap({})
+    builder.setupGlyf(glyphs)
+    builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (_ADVANCE, 0)))
+    builder.setupHorizontalHeader(ascent=_ASCENT, descent=_DESCENT)
+    builder.setupNameTable({"familyName": _FONT_NAME, "styleName": "Regular"})
+    builder.setupPost()
+    builder.save(program := BytesIO())
+    return program.getvalue()

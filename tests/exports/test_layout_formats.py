@@ -1,0 +1,130 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import etree, html
+from msgspec import structs
+
+from hwr import UsageError
+from hwr.exports import FORMATS, Context
+
+SCHEMAS = Path(__file__).parents[3] / "shared" / "schemas"
+TEXTS = ('Việt Nam <b> & "co"', "བཀྲ་|ཤིས་|བདེ་|ལེགས། །ཀ")
+PLAIN = [text.replace("|", "") for text in TEXTS]
+
+
+class LocalSchemas(etree.Resolver):
+    def resolve(self, url, public_id, context):
+        return self.resolve_filename(str(SCHEMAS / Path(url).name), context)
+
+
+def schema(name):
+    if not SCHEMAS.is_dir():
+        pytest.skip("the official schemas are not beside this checkout")
+    parser = etree.XMLParser()
+    parser.resolvers.add(LocalSchemas())
+    return etree.XMLSchema(etree.parse(str(SCHEMAS / name), parser))
+
+
+@pytest.fixture
+def pages(make_page):
+    written = make_page(*TEXTS, source='a "b" <c>\x01.png')
+    two_blocks = structs.replace(written, lines=(written.lines[0], structs.replace(written.lines[1], block=3)), turn=90)
+    return [written, make_page(source="blank.png"), two_blocks]
+
+
+def test_importing_the_formats_loads_no_numpy():
+    subprocess.run([sys.executable, "-c", "import sys, hwr.exports; sys.exit('numpy' in sys.modules)"], check=True)
+
+
+def test_text_and_json(export, pages):
+    assert export("text", pages).decode().splitlines() == PLAIN * 2
+    assert [json.loads(line) for line in export("json", pages).splitlines()] == [page.to_dict() for page in pages]
+
+
+def test_json_names_a_file_whose_name_is_not_utf8(export, make_page):
+    assert json.loads(export("json", [make_page(source="\udce9.png")]))["source"] == "\udce9.png"
+
+
+@pytest.mark.parametrize("name", ["text", "json", "tsv", "hocr", "csv"])
+def test_a_page_is_written_before_the_next_is_asked_for(name, make_page, tmp_path):
+    def pages():
+        yield make_page("first")
+        assert b"first" in (tmp_path / "out").read_bytes()
+
+    with (tmp_path / "out").open("wb", buffering=0) as out:
+        FORMATS[name].write(pages(), out, Context())
+
+
+def test_wylie(export, make_page):
+    assert export("wylie", [make_page("བཀྲ་|ཤིས་|བདེ་|ལེགས།")]) == b"bkra shis bde legs/\n"
+
+
+def test_tsv_has_tesseracts_rows(export, make_page):
+    assert export("tsv", [make_page("ab c"), make_page()]).decode().split("\n") == [
+        "level\tpage_num\tblock_num\tpar_num\tline_num\tword_num\tleft\ttop\twidth\theight\tconf\ttext",
+        "1\t1\t0\t0\t0\t0\t0\t0\t800\t800\t-1\t",
+        "2\t1\t1\t0\t0\t0\t20\t30\t65\t40\t-1\t",
+        "3\t1\t1\t1\t0\t0\t20\t30\t65\t40\t-1\t",
+        "4\t1\t1\t1\t1\t0\t20\t30\t65\t40\t-1\t",
+        "5\t1\t1\t1\t1\t1\t20\t30\t28\t40\t95.000000\tab",
+        "5\t1\t1\t1\t1\t2\t71\t30\t14\t40\t95.000000\tc",
+        "1\t2\t0\t0\t0\t0\t0\t0\t800\t800\t-1\t",
+        "",
+    ]
+
+
+@pytest.mark.parametrize("parse", [etree.fromstring, html.fromstring])
+def test_hocr_reads_the_same_as_xml_and_as_html(parse, export, pages):
+    root = parse(export("hocr", pages, language="vi"))
+    assert ["".join(line.itertext()) for line in root.xpath("//*[@class='ocr_line']")] == PLAIN * 2
+    sheets = root.xpath("//*[@class='ocr_page']")
+    assert sheets[1].get("title") == 'image "blank.png"; bbox 0 0 800 800; ppageno 1'
+    assert [len(sheet) for sheet in sheets] == [1, 0, 2]
+    assert root.xpath("//*[@class='ocrx_word']/@title")[0] == "bbox 20 30 76 70; x_wconf 95"
+    assert len(set(ids := root.xpath("//@id"))) == len(ids)
+
+
+def test_alto_is_valid(export, pages):
+    alto = schema("alto-4-4.xsd")
+    for batch in (pages, pages[:1]):
+        alto.assertValid(etree.fromstring(export("alto", batch, language="vi")))
+
+
+def test_alto_has_spaces_only_where_the_text_has(export, pages):
+    root = etree.fromstring(export("alto", pages))
+    lines = ["".join(part.get("CONTENT", " ") for part in line) for line in root.iter("{*}TextLine")]
+    assert lines == PLAIN * 2
+
+
+def test_page_is_valid(export, pages):
+    page_schema = schema("pagecontent.xsd")
+    for page in pages:
+        page_schema.assertValid(etree.fromstring(export("page", [page])))
+
+
+def test_page_holds_lines_and_their_corners(export, pages):
+    root = etree.fromstring(export("page", pages[2:]))
+    assert [line.findtext("{*}TextEquiv/{*}Unicode") for line in root.iter("{*}TextLine")] == PLAIN
+    assert root.find(".//{*}Word/{*}Coords").get("points") == "20,30 76,30 76,70 20,70"
+    assert root.find("{*}Page").get("orientation") == "-90"
+
+
+def test_a_one_page_format_refuses_a_second(export, pages):
+    with pytest.raises(UsageError, match="one page"):
+        export("page", pages)
+
+
+@given(st.text(st.characters(), min_size=1, max_size=12), st.sampled_from(["hocr", "alto", "page"]))
+def test_no_text_or_name_adds_markup(export, make_page, text, name):
+    def tags(page):
+        return [element.tag for element in etree.fromstring(export(name, [page])).iter()]
+
+    plain = make_page("word")
+    (line,) = plain.lines
+    odd = structs.replace(line, text=text, words=(structs.replace(line.words[0], text=text),))
+    assert tags(structs.replace(plain, source=text, lines=(odd,))) == tags(plain)

@@ -1,0 +1,146 @@
+import io
+import shutil
+import subprocess
+
+import numpy as np
+import pikepdf
+import pypdfium2
+import pytest
+from msgspec import structs
+from PIL import Image, ImageDraw
+
+import hwr
+from hwr import Box, Region
+
+TEXTS = ("Nguyễn Thị Hồng 1000 xoong", "༄༅། །བཀྲ་|ཤིས་|བདེ་|ལེགས། །སྒྲུབ་|ཧཱུྃ", "1 2 3", "(a) \\ 𠀀")
+
+
+def picture_file(kind="PNG", mode="RGB", **options):
+    picture = Image.new("RGB", (800, 400), "white")
+    ImageDraw.Draw(picture).rectangle((20, 30, 300, 70), fill=(20, 40, 160))
+    picture.convert(mode).save(file := io.BytesIO(), kind, **options)
+    return file.getvalue()
+
+
+def source_pdf(count=1, encryption=None, **page_entries):
+    pdf = pikepdf.new()
+    for _ in range(count):
+        page = pdf.add_blank_page(page_size=(600, 600))
+        page.Contents = pdf.make_stream(b"2 0 0 2 9 9 cm 0 0 1 rg 50 60 90 40 re f")  # leaves the matrix changed
+        for key, value in page_entries.items():
+            page[f"/{key}"] = value
+    with pdf.open_outline() as outline:
+        outline.root.append(pikepdf.OutlineItem("Volume ka", 0))
+    pdf.save(file := io.BytesIO(), encryption=encryption)
+    return file.getvalue()
+
+
+@pytest.fixture
+def searchable(export):
+    def searchable(pages, files):
+        return export("pdf", pages, scan=lambda page: hwr.scans_of(files[page.source], page.source)[page.page - 1])
+
+    return searchable
+
+
+def texts_of(data):
+    return [page.get_textpage().get_text_range().replace("\r\n", "\n") for page in pypdfium2.PdfDocument(data)]
+
+
+def rendered(data, index=0, scale=1):
+    return np.asarray(pypdfium2.PdfDocument(data)[index].render(scale).to_pil().convert("RGB"), int)
+
+
+def turned(page, turn):
+    """The page as it is reported for a source that must be turned to stand upright."""
+    source = Region(np.zeros((page.width, page.height) if turn % 180 else (page.height, page.width), np.uint8))
+    locate = source.turned(turn).locate
+    lines = tuple(
+        structs.replace(line, words=tuple(structs.replace(word, box=locate([word.box])[0]) for word in line.words))
+        for line in page.lines
+    )
+    return structs.replace(page, width=source.bounds.width, height=source.bounds.height, lines=lines, turn=turn)
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+@pytest.mark.parametrize("rotate", [0, 90, 180, 270])
+def test_text_is_extracted_whole_and_lies_on_its_words(searchable, make_page, turn, rotate):
+    page = turned(structs.replace(make_page(*TEXTS), height=700), turn)
+    source = source_pdf(Rotate=rotate, CropBox=[50, 40, 550, 540])
+    data = searchable([page], {page.source: source})
+    lines = texts_of(data)[0].splitlines()
+    assert page.text.splitlines() in ([lines, lines[::-1]] if turn else [lines])
+    assert np.array_equal(rendered(data), rendered(source))
+
+    shown = pypdfium2.PdfDocument(data)[0]
+    left, bottom, right, top = shown.get_textpage().get_charbox(
+        shown.get_textpage().search("ồ").get_next()[0], loose=True
+    )
+    converter = pypdfium2.PdfPosConv(shown, (0, 0, page.width, page.height, 0))
+    x, y = converter.to_bitmap((left + right) / 2, (bottom + top) / 2)
+    assert Box(x, y, x + 1, y + 1).within(page.lines[0].words[2].box).area
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_a_picture_is_stood_upright_and_two_extractors_agree(searchable, make_page, turn):
+    page = turned(make_page(*TEXTS), turn)
+    Image.new("L", (page.width, page.height), 255).save(file := io.BytesIO(), "PNG")
+    data = searchable([page], {page.source: file.getvalue()})
+    assert texts_of(data) == [page.text]
+    assert pypdfium2.PdfDocument(data)[0].get_rotation() == -turn % 360
+    result = subprocess.run(["pdftotext", "-", "-"], input=data, capture_output=True, check=True)
+    assert [line for line in result.stdout.decode().splitlines() if line] == page.text.splitlines()
+    assert not result.stderr
+
+
+def test_a_source_pdf_keeps_its_other_pages_and_its_bookmarks(searchable, make_page):
+    data = searchable([make_page("two", source="a.pdf", page=2)], {"a.pdf": source_pdf(3)})
+    assert texts_of(data) == ["", "two", ""]
+    with pikepdf.open(io.BytesIO(data)) as pdf, pdf.open_outline() as outline:
+        assert [item.title for item in outline.root] == ["Volume ka"]
+
+
+def test_reading_a_searchable_pdf_again_replaces_its_text(searchable, make_page):
+    first = searchable([make_page("old")], {"scan.png": source_pdf()})
+    assert texts_of(searchable([make_page("new")], {"scan.png": first})) == ["new"]
+
+
+def test_a_pdf_with_restrictions_keeps_them(searchable, make_page):
+    data = searchable([make_page("text")], {"scan.png": source_pdf(encryption=pikepdf.Encryption(owner="secret"))})
+    assert texts_of(data) == ["text"]
+    assert pikepdf.open(io.BytesIO(data)).is_encrypted
+
+
+def test_pictures_and_pdfs_are_merged_in_order(searchable, make_page):
+    files = {f"{number}.png": picture_file(mode="1") for number in range(10)} | {"a.pdf": source_pdf()}
+    names = [*files, "0.png"]
+    assert texts_of(searchable([make_page(name, source=name) for name in names], files)) == names
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_jpeg_is_embedded_as_it_is_and_shown_upright(searchable, make_page, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    jpeg = picture_file("JPEG", exif=exif, dpi=(72, 72))
+    data = searchable([make_page("text")], {"scan.png": jpeg})
+    assert jpeg in data
+    assert np.abs(rendered(data) - np.asarray(hwr.scans_of(jpeg)[0].picture())).mean() < 1
+
+
+@pytest.mark.parametrize(("kind", "mode"), [("TIFF", "1"), ("TIFF", "L"), ("TIFF", "RGB"), ("JPEG", "CMYK")])
+def test_other_pictures_look_the_same_at_their_own_size(searchable, make_page, kind, mode):
+    file = picture_file(kind, mode, dpi=(144, 144))
+    shown = rendered(searchable([make_page()], {"scan.png": file}), scale=2)
+    assert np.abs(shown - np.asarray(Image.open(io.BytesIO(file)).convert("RGB"))).mean() < 1
+
+
+def test_overlay_colours_words_by_confidence(export, make_page):
+    def outline(confidence):
+        data = export("overlay", [make_page("word", confidence=confidence)], scan=lambda _: hwr.scans_of(blank)[0])
+        picture = Image.open(io.BytesIO(data))
+        assert (picture.size, picture.getpixel((400, 300))) == ((800, 400), (255, 255, 255))
+        return picture.getpixel((20, 30))
+
+    blank = picture_file(mode="L")
+    assert len({outline(0.95), outline(0.6), outline(0.2)}) == 3
