@@ -36,11 +36,16 @@ def stacks(text: str) -> list[str]:
     """Splits text into symbols: each a base character with its combining marks."""
     symbols: list[str] = []
     for character in text:
-        if symbols and symbols[-1] != " " and unicodedata.category(character) in ("Mn", "Me"):
+        if symbols and symbols[-1] != " " and unicodedata.category(character).startswith("M"):
             symbols[-1] += character
         else:
             symbols.append(character)
     return symbols
+
+
+def visible(text: str) -> str:
+    """The text with single spaces, and without what leaves no ink, such as zero-width spaces."""
+    return " ".join("".join(each for each in text if unicodedata.category(each) != "Cf").split())
 
 
 def distort(rng: np.random.Generator, strip: NDArray[Any], stretch: float = 1.0) -> hwr.Floats:

@@ -1,0 +1,94 @@
+"""Sets lines of text in a font, a little unevenly, to train on. Ink is uint8, with 0 for paper."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from fontTools.ttLib import TTFont, TTLibError
+from PIL import Image, ImageDraw, ImageFont, features
+
+import hwr
+
+_PROBE_SIZE = 100
+_BORDER = 4
+_VIRAMA = 9
+"""The combining class of the marks that tie two consonants together."""
+_SPACING_VOWELS = "\u0e33\u0eb3"
+"""Thai and Lao AM count as letters, but put a ring over the letter before, under its tone mark."""
+
+
+class Stamp(NamedTuple):
+    """Ink, and where its top left corner goes."""
+
+    ink: hwr.Grey
+    x: int
+    y: int
+
+
+class Typeface:
+    """A font, at the size that makes the character `gauge` `height` pixels high."""
+
+    def __init__(self, path: Path, gauge: str = "H", height: int = 34) -> None:
+        self.path = path
+        try:
+            probe = ImageFont.truetype(path, _PROBE_SIZE)
+            with TTFont(path, fontNumber=0, lazy=True) as font:
+                self._characters = frozenset(map(chr, font.getBestCmap() or ()))
+        except (OSError, TTLibError, KeyError) as cause:
+            raise hwr.InputError(f"{path}: not a TrueType or OpenType font that can be read ({cause})") from cause
+        _, top, _, bottom = probe.getbbox(gauge)
+        self._font = probe.font_variant(size=round(_PROBE_SIZE * height / max(bottom - top, _PROBE_SIZE / 10)))
+        self.stamp = lru_cache(maxsize=4096)(self._stamp)
+
+    def covers(self, text: str) -> bool:
+        """Whether it has a glyph for every character. One that it lacks would be drawn as a box."""
+        return self._characters.issuperset(text.replace(" ", ""))
+
+    def _stamp(self, cluster: str) -> tuple[Stamp, float]:
+        """Placed from the pen on the baseline, and how far the pen then moves."""
+        if len(cluster) > 1 and not features.check("raqm"):
+            raise hwr.MissingExtraError("Pillow needs the FriBiDi library to place marks: install libfribidi")
+        left, top, right, bottom = map(int, self._font.getbbox(cluster, anchor="ls"))
+        image = Image.new("L", (max(1, right - left), max(1, bottom - top)))
+        if not cluster.isspace():
+            ImageDraw.Draw(image).text((-left, -top), cluster, 255, self._font, anchor="ls")
+        return Stamp(np.asarray(image), left, top), self._font.getlength(cluster)
+
+
+def typeset(rng: np.random.Generator, face: Typeface, text: str, wobble: float = 0.0, spacing: float = 0.0) -> hwr.Grey:
+    """Left-to-right `text`. Letters stray by about `wobble` pixels, and stand `spacing` pixels further apart."""
+    stamps, pen = [], 0.0
+    clusters = _clusters(text) or [" "]
+    for cluster, (across, down) in zip(clusters, rng.normal(0, wobble, (len(clusters), 2)).tolist(), strict=True):
+        (ink, left, top), advance = face.stamp(cluster)
+        stamps.append(Stamp(ink, round(pen + left + across / 2), round(top + down)))
+        pen += advance + spacing
+        if cluster == " ":
+            pen += rng.uniform(0, 12) + 2 * max(spacing, 0)
+    return paste(stamps)
+
+
+def paste(stamps: Sequence[tuple[hwr.Grey, int, int]]) -> hwr.Grey:
+    """All the stamps on one sheet, with a narrow border."""
+    left, top = min(x for _, x, _ in stamps) - _BORDER, min(y for _, _, y in stamps) - _BORDER
+    right, bottom = max(x + ink.shape[1] for ink, x, _ in stamps), max(y + len(ink) for ink, _, y in stamps)
+    sheet = np.zeros((bottom - top + _BORDER, right - left + _BORDER), np.uint8)
+    for ink, x, y in stamps:
+        spot = sheet[y - top : y - top + len(ink), x - left : x - left + ink.shape[1]]
+        np.maximum(spot, ink, out=spot)
+    return sheet
+
+
+def _clusters(text: Iterable[str]) -> list[str]:
+    """The pieces that a font must shape as one."""
+    clusters: list[str] = []
+    for character in text:
+        is_attached = unicodedata.category(character).startswith("M") or character in _SPACING_VOWELS
+        if clusters and (is_attached or (character.isalpha() and unicodedata.combining(clusters[-1][-1]) == _VIRAMA)):
+            clusters[-1] += character
+        else:
+            clusters.append(character)
+    return clusters
