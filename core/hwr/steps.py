@@ -116,4 +116,6 @@ class GlyphClassifier(Classifier):
         for row, order in zip(chances.tolist(), np.argsort(-chances, kind="stable").tolist(), strict=True):
             best, *others = ((self.classes[allowed[i]], row[i]) for i in order)
             readings.append([Symbol(*best, alternatives=tuple(others))])
+        if self.takes == "vectors":  # features that are all zero are those of blank paper
+            return [reading if inked else () for reading, inked in zip(readings, np.any(batch, axis=1), strict=True)]
         return readings

@@ -1,0 +1,1 @@
+"""Reading many pages: in parallel, in order, and resumably."""

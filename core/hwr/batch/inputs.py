@@ -1,0 +1,72 @@
+"""The files of a batch, and which of their pages are wanted."""
+
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from hwr.documents import Scan, find_inputs, scans_of
+from hwr.errors import HwrError, InputError, UsageError
+
+STANDARD_INPUT = "-"
+
+
+class Failure(Struct, frozen=True):
+    """An input, or a page of one, that could not be read."""
+
+    message: str
+    exit_code: int = InputError.exit_code
+
+
+class Input(NamedTuple):
+    source: str
+    """Its path as the user gave it, or below the folder that they gave."""
+    name: Path
+    """Its path within that folder, which its output mirrors."""
+
+
+def list_inputs(paths: Sequence[str], leave_out: Sequence[Path]) -> list[Input]:
+    """`leave_out` are folders that the run writes to: what lies in one below an input folder is not an input."""
+    inputs = []
+    for path in paths:
+        if path == STANDARD_INPUT or not Path(path).is_dir():
+            inputs.append(Input(path, Path("stdin" if path == STANDARD_INPUT else Path(path).name)))
+            continue
+        root = Path(path).resolve()
+        inner = [folder.resolve().relative_to(root) for folder in leave_out if root in folder.resolve().parents]
+        found = [Input(source, Path(source).relative_to(path)) for source in find_inputs([path])]
+        # An empty folder stays in the list, to be named as a failure in its turn.
+        inputs += [item for item in found if not any(map(item.name.is_relative_to, inner))] or [Input(path, Path("_"))]
+    return inputs
+
+
+def parse_pages(selection: str) -> list[range]:
+    """Page numbers and ranges, as in `1-3,7,10-`."""
+    ranges = []
+    for part in re.split("[,;]", selection):
+        match = re.fullmatch(r"\s*([0-9]{0,9})\s*(?:([-–])\s*([0-9]{0,9}))?\s*", part)
+        if match and (match[1] or match[3]):
+            first = int(match[1] or 1)
+            last = int(match[3] or sys.maxsize - 1) if match[2] else first
+            if 1 <= first <= last:
+                ranges.append(range(first, last + 1))
+                continue
+        raise UsageError(f"--pages takes numbers from 1 and ranges, as in 1-3,7,10-; not '{part}'")
+    return ranges
+
+
+def pages_of(source: str, wanted: list[range] | None) -> Iterator[Scan | Failure]:
+    try:
+        if source != STANDARD_INPUT and Path(source).is_dir():
+            raise InputError(f"{source}: no images or PDFs in this folder")
+        scans = scans_of(sys.stdin.buffer.read() if source == STANDARD_INPUT else source, source)
+        chosen = [scan for scan in scans if wanted is None or any(scan.page in pages for pages in wanted)]
+        if not chosen:
+            raise InputError(f"{source}: --pages selects none of its {len(scans)} pages")
+    except HwrError as error:
+        yield Failure(str(error), error.exit_code)
+    else:
+        yield from chosen

@@ -1,0 +1,53 @@
+"""Where pages are read: in this process, or in one process for each core."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeAlias
+
+from hwr.batch.inputs import Failure
+from hwr.documents import Scan
+from hwr.errors import HwrError, InputError
+from hwr.results import Page
+
+Result: TypeAlias = Page | Failure
+Pending: TypeAlias = Callable[[], list[Result]]
+"""Waits for the results of some pages."""
+
+
+class Reader(Protocol):
+    def read(self, scan: Scan, /) -> Page: ...
+
+
+class Workers:
+    """Reads in this process, when the results are asked for. Subclasses read elsewhere, ahead of that."""
+
+    lookahead = 0
+    """How many tasks to keep under way."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+
+    def submit(self, scans: Sequence[Scan]) -> Pending:
+        return lambda: read_scans(self.reader, scans)
+
+    def close(self) -> None:
+        pass
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def read_scans(reader: Reader, scans: Sequence[Scan]) -> list[Result]:
+    return [_read(reader, scan) for scan in scans]
+
+
+def _read(reader: Reader, scan: Scan) -> Result:
+    try:
+        return reader.read(scan)
+    except HwrError as error:
+        if not isinstance(error, InputError):
+            raise  # a fault of the model or the settings, which every other page would meet too
+        return Failure(str(error) if str(error).startswith(scan.source) else f"{scan.name}: {error}")
+    except Exception as error:  # one page that trips up a step must not end a batch of thousands
+        return Failure(f"{scan.name}: reading failed with {type(error).__name__}: {error}", HwrError.exit_code)

@@ -1,0 +1,85 @@
+"""The one reader of labelled images, for training and scoring. docs/datasets.md describes the forms."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec import structs
+
+from hwr.datasets.layouts import read_layout
+from hwr.datasets.sample import Sample
+from hwr.datasets.table import read_table
+from hwr.documents import IMAGE_SUFFIXES, files_below
+from hwr.errors import DatasetError
+from hwr.files import read_text
+
+__all__ = ["Sample", "read_dataset", "tidy"]
+
+_NAMED_AT_MOST = 5
+
+
+def read_dataset(path: str | os.PathLike[str]) -> list[Sample]:
+    """The samples of a folder, or of a table of labels. Every image is known to exist, but none is decoded yet."""
+    path = Path(path)
+    if not path.exists():
+        raise DatasetError(f"{path}: no such dataset")
+    found = _of_folder(path) if path.is_dir() else read_table(path)
+    samples = [structs.replace(sample, image=_on_disk(sample), text=tidy(sample.text)) for sample in found]
+    if not samples:
+        raise DatasetError(f"{path}: no labelled images")
+    _refuse("missing image", dict.fromkeys(s.image for s in samples if not os.path.isfile(str(s.image))))  # noqa: PTH113
+    return samples
+
+
+def tidy(text: str) -> str:
+    """NFC, with single spaces and no empty lines."""
+    lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", text).split("\n"))
+    return "\n".join(filter(None, lines))
+
+
+def _on_disk(sample: Sample) -> Path:
+    """Tables are read as NFC, but a Mac may have left the file's name decomposed."""
+    path = str(sample.image)
+    return Path(path if path.isascii() or os.path.exists(path) else unicodedata.normalize("NFD", path))  # noqa: PTH110
+
+
+def _of_folder(folder: Path) -> Iterable[Sample]:
+    for entry in sorted(folder.iterdir(), reverse=True):
+        if entry.name.lower() in ("labels.tsv", "labels.csv"):
+            return read_table(entry)
+    files = files_below(folder, IMAGE_SUFFIXES | {".txt", ".xml"})
+    images = [file for file in files if file.suffix.lower() in IMAGE_SUFFIXES]
+    if transcripts := [file for file in files if file.name.lower().endswith(".gt.txt")]:
+        return _of_pairs(images, transcripts)
+    by_stem = {image.with_suffix(""): image for image in images}
+    layouts = [file for file in files if file.suffix.lower() == ".xml"]
+    if lines := [line for file in layouts for line in read_layout(file, by_stem.get(file.with_suffix("")))]:
+        return lines
+    if any(image.parent != folder for image in images):
+        return _of_class_folders(folder, images)
+    _refuse("no labels.tsv, and no `label_index` name for", [image for image in images if "_" not in image.stem[1:]])
+    return [Sample(image, image.stem.rpartition("_")[0]) for image in images]
+
+
+def _of_pairs(images: list[Path], transcripts: list[Path]) -> Iterator[Sample]:
+    by_stem = {file.with_name(file.name[: -len(".gt.txt")]): file for file in transcripts}
+    paired = {image: by_stem.get(image.with_suffix("")) or by_stem.get(image) for image in images}
+    _refuse("missing image for", sorted(set(transcripts) - set(paired.values())))
+    _refuse("no .gt.txt for", [image for image, transcript in paired.items() if not transcript])
+    return (Sample(image, read_text(transcript, DatasetError)) for image, transcript in paired.items() if transcript)
+
+
+def _of_class_folders(folder: Path, images: list[Path]) -> list[Sample]:
+    _refuse("outside the class folders:", [image for image in images if image.parent == folder])
+    samples = [Sample(image, image.relative_to(folder).parts[0]) for image in images]
+    filled = {sample.text for sample in samples}
+    classes = [entry for entry in sorted(folder.iterdir()) if entry.is_dir() and not entry.name.startswith(".")]
+    _refuse("empty class", [entry for entry in classes if entry.name not in filled])
+    return samples
+
+
+def _refuse(problem: str, culprits: Iterable[object]) -> None:
+    if names := [str(culprit) for culprit in culprits]:
+        more = f" and {len(names) - _NAMED_AT_MOST} more" if len(names) > _NAMED_AT_MOST else ""
+        raise DatasetError(f"{problem} {', '.join(names[:_NAMED_AT_MOST])}{more}")

@@ -1,0 +1,157 @@
+"""Inputs as pages: an image, each frame of a TIFF, each page of a PDF, each file of a folder."""
+
+import io
+import os
+import re
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal, Self
+
+from msgspec import Struct, structs
+from PIL import Image, ImageOps
+
+from hwr.errors import InputError
+from hwr.images import check_size, colour_of, decode, grey_of, open_image, reading
+from hwr.regions import Region
+
+IMAGE_SUFFIXES = frozenset(
+    (".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".heic", ".heif")
+) | {".pnm", ".pbm", ".pgm", ".ppm"}
+
+_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_SUBFILE_TYPE, _THUMBNAIL = 254, 1  # a TIFF tag, and its bit for a reduced copy of another frame
+_tiff_lock = threading.Lock()
+
+
+class Scan(Struct, frozen=True):
+    """One page of an input, not yet decoded."""
+
+    source: str
+    page: int
+    """From 1."""
+    content: Path | bytes
+    """The whole file."""
+    container: Literal["image", "tiff", "pdf"] = "image"
+    frame: int = 0
+    """Where in `content` the page is."""
+    pages: int = 1
+    """How many the source has."""
+
+    @property
+    def is_pdf(self) -> bool:
+        return self.container == "pdf"
+
+    @property
+    def name(self) -> str:
+        """What messages call it."""
+        return self.source if self.pages == 1 else f"{self.source}, page {self.page}"
+
+    def region(self, detail: int | None = None) -> Region:
+        """Its pixels in grey, as `load_image` gives them."""
+        with self._opened(grey=True) as image:
+            return Region(grey_of(image)) if self.is_pdf else decode(image, detail)
+
+    def picture(self) -> Image.Image:
+        """Upright, at full size and in colour, with `info["dpi"]` where that is known."""
+        with self._opened(grey=False) as image:
+            check_size(*image.size)
+            picture = colour_of(ImageOps.exif_transpose(image))
+            if "dpi" in image.info:
+                picture.info["dpi"] = image.info["dpi"]
+            return picture
+
+    def detached(self) -> Self:
+        """This page alone and in memory, to send to a machine that does not have the file."""
+        if self.container == "tiff":
+            Image.fromarray(self.region().image).save(buffer := io.BytesIO(), "TIFF", compression="tiff_lzw")
+            return structs.replace(self, content=buffer.getvalue(), frame=0)
+        with reading(self.name):
+            if self.is_pdf:
+                from hwr.pdfs import single_page
+
+                return structs.replace(self, content=single_page(self.content, self.frame), frame=0)
+            return self if isinstance(self.content, bytes) else structs.replace(self, content=self.content.read_bytes())
+
+    @contextmanager
+    def _opened(self, grey: bool) -> Iterator[Image.Image]:
+        with reading(self.name):
+            if self.is_pdf:
+                from hwr.pdfs import render
+
+                yield render(self.content, self.frame, grey)
+            elif self.frame:
+                with _tiff_lock:
+                    changed = self.content.stat().st_ctime_ns if isinstance(self.content, Path) else 0
+                    image = _latest_tiff(self.content, changed, os.getpid())
+                    image.seek(self.frame)
+                    yield image
+            else:
+                with open_image(self.content) as image:
+                    yield image
+
+
+@lru_cache(maxsize=1)
+def _latest_tiff(content: Path | bytes, changed: int, process: int) -> Image.Image:
+    """Kept open from page to page, since finding a frame means walking all those before it.
+
+    The other arguments only key the cache: a forked worker must not share its parent's place in the file.
+    """
+    return open_image(content)
+
+
+def scans_of(content: str | os.PathLike[str] | bytes, source: str | None = None) -> list[Scan]:
+    """The pages of an image, a TIFF or a PDF. `source` is the name that results and errors carry."""
+    file = content if isinstance(content, bytes) else Path(content)
+    source = source or ("<bytes>" if isinstance(content, bytes) else os.fspath(content))
+    source = source.encode(errors="replace").decode()  # a file's name need not be valid Unicode, but results must
+    with reading(source):
+        if isinstance(file, Path) and not file.is_file():
+            file = file.read_bytes()  # a pipe can be read only once; anything else fails with its cause
+        with io.BytesIO(file) if isinstance(file, bytes) else file.open("rb") as stream:
+            head = stream.read(1024)
+        if not head:
+            raise InputError("the file is empty")
+        if head.startswith(_TIFF_SIGNATURES):
+            frames = _tiff_frames(file)
+            return [Scan(source, page, file, "tiff", frame, len(frames)) for page, frame in enumerate(frames, 1)]
+        if head.lstrip(b"\xef\xbb\xbf\0\t\r\n ").startswith(b"%PDF-"):
+            from hwr.pdfs import count_pages
+
+            count = count_pages(file)
+            return [Scan(source, frame + 1, file, "pdf", frame, count) for frame in range(count)]
+        return [Scan(source, 1, file)]
+
+
+def _tiff_frames(content: Path | bytes) -> list[int]:
+    from PIL import ImageSequence
+
+    with open_image(content) as image:
+        kinds = [frame.getexif().get(_SUBFILE_TYPE, 0) for frame in ImageSequence.Iterator(image)]
+    return [frame for frame, kind in enumerate(kinds) if not kind & _THUMBNAIL] or [0]
+
+
+def find_inputs(paths: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
+    """The paths as given, with each folder replaced by the images and PDFs below it, in natural order."""
+    for path in paths:
+        if Path(path).is_dir():
+            yield from map(str, files_below(Path(path), IMAGE_SUFFIXES | {".pdf"}))
+        else:
+            yield os.fspath(path)
+
+
+def files_below(folder: Path, suffixes: frozenset[str]) -> list[Path]:
+    """Hidden files and folders are left out."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted((path for path in found if path.suffix.lower() in suffixes), key=_natural)
+
+
+def _natural(path: Path) -> tuple[list[list[int | str]], Path]:
+    """Sorts page2 before page10, whatever their case."""
+    pieces = (re.split(r"([0-9]+)", part.casefold()) for part in path.with_suffix("").parts)
+    return [[int(piece) if index % 2 else piece for index, piece in enumerate(part)] for part in pieces], path

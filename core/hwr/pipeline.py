@@ -1,0 +1,181 @@
+"""Takes regions through a chain of steps, to lines of text."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias, get_args
+
+from hwr.chain import Chain
+from hwr.constraints import Constraint, constrain
+from hwr.errors import PluginError
+from hwr.readings import UNREADABLE, Reading, Symbol
+from hwr.regions import Region
+from hwr.results import Box, Level, Line
+from hwr.steps import GlyphClassifier
+from hwr.words import make_line
+
+Watch: TypeAlias = Callable[[str, Any], None]
+"""Is told each step's name and the batch that it gave."""
+
+_COARSE_TO_FINE = get_args(Level)
+_BATCH = 256  # regions whose features are in memory at once
+_BLANK_CONTRAST = 12  # shades between the darkest and lightest pixel, under which nothing can be written
+_SAME_PLACE = 0.5  # of the smaller box's area
+_WORD_GAP = Symbol(" ", 1.0)
+
+
+class Outcome(NamedTuple):
+    lines: list[Line]
+    confidences: list[float]
+    """Of every symbol read. Ink that came out as U+FFFD, or as nothing, counts as one of 0."""
+
+
+class _Cut(NamedTuple):
+    """A line, and its glyphs if a step has cut it into any."""
+
+    line: Region
+    glyphs: list[Region] | None = None
+
+    @property
+    def pieces(self) -> list[Region]:
+        return [self.line] if self.glyphs is None else self.glyphs
+
+
+def _unwatched(step: str, batch: Any) -> None:
+    pass
+
+
+class Pipeline:
+    def __init__(self, chain: Chain) -> None:
+        self.profile = chain.profile
+        self._preprocess, self._segment, self._extract = map(chain.at, ("preprocess", "segment", "extract"))
+        self._classify = chain.links[-1]
+        self.classifies_glyphs = isinstance(self._classify.step, GlyphClassifier)
+
+    def read(
+        self, inputs: Sequence[Region], constraint: Constraint | None, watch: Watch | None = None
+    ) -> list[Outcome]:
+        watch = watch or _unwatched
+        cuts = [self._cut(self.clean(region, watch), watch) for region in inputs]
+        every = [cut for of_input in cuts for cut in of_input]
+        lines = [cut.line for cut in every if cut.glyphs is None]
+        glyphs = [glyph for cut in every for glyph in cut.glyphs or ()]
+        # A constraint speaks of a whole line, so separate glyphs are read freely and then spelt together.
+        one_glyph = constrain(glyph=True) if glyphs and not self.classifies_glyphs else None
+        of_lines, of_glyphs = self._readings(lines, constraint, watch), self._readings(glyphs, one_glyph, watch)
+        return [
+            self._outcome(region.box, of_input, of_lines, of_glyphs, constraint)
+            for region, of_input in zip(inputs, cuts, strict=True)
+        ]
+
+    def clean(self, region: Region, watch: Watch = _unwatched) -> Region:
+        for link in self._preprocess if region.image.size else ():
+            region = link.step.preprocess(region)
+            watch(link.key, [region])
+        return region
+
+    def _cut(self, whole: Region, watch: Watch) -> list[_Cut]:
+        cuts = [_Cut(whole)] if whole.image.size else []
+        for _, key, step, _ in self._segment:
+            if _COARSE_TO_FINE.index(step.gives) <= _COARSE_TO_FINE.index(whole.level):
+                continue
+            if step.gives == "glyph":
+                cuts = [_Cut(cut.line, _segment(step, cut.pieces)) for cut in cuts]
+            else:
+                cuts = [_Cut(line) for cut in cuts for line in _segment(step, cut.pieces)]
+            watch(key, [piece for cut in cuts for piece in cut.pieces])
+        return cuts
+
+    def _readings(self, regions: list[Region], constraint: Constraint | None, watch: Watch) -> Iterator[Reading]:
+        for start in range(0, len(regions), _BATCH):
+            chunk = regions[start : start + _BATCH]
+            readings: list[Reading] = [() if region.legible else [Symbol(UNREADABLE, 0.0)] for region in chunk]
+            if inked := [index for index, region in enumerate(chunk) if region.legible and not is_blank(region)]:
+                batch = [chunk[index] for index in inked]
+                for link in self._extract:
+                    batch = one_each(link.key, link.step.extract(batch), len(inked))
+                    watch(link.key, batch)
+                found = one_each(self._classify.key, self._classify.step.classify(batch, constraint), len(inked))
+                for index, reading in zip(inked, found, strict=True):
+                    readings[index] = reading
+            yield from readings
+
+    def _outcome(
+        self,
+        page: Box,
+        cuts: list[_Cut],
+        of_lines: Iterator[Reading],
+        of_glyphs: Iterator[Reading],
+        constraint: Constraint | None,
+    ) -> Outcome:
+        scored, confidences = [], []
+        for cut in cuts:
+            if cut.glyphs is None:
+                symbols = next(of_lines)
+                line = self._whole_line(cut.line, symbols, page)
+            else:
+                symbols, boxes = _spelt([(glyph, next(of_glyphs)) for glyph in cut.glyphs], constraint)
+                line = self._line_of_glyphs(cut.line, symbols, boxes, page)
+            confidences += [s.confidence * (s.text != UNREADABLE) for s in symbols if s.text != " "] or [0.0]
+            if line and (line.confidence >= self.profile.min_confidence or not cut.line.legible):
+                scored.append((cut.line.score * line.confidence, line))
+        lines = _best_first(scored) if self.profile.order == "score" else [line for _, line in scored]
+        return Outcome(lines, confidences)
+
+    def _whole_line(self, region: Region, symbols: Reading, page: Box) -> Line | None:
+        height, width = region.image.shape
+
+        def locate(spans: list[range]) -> list[Box]:
+            edges = []
+            for span in spans:
+                left = (symbols[span[0]].extent or (0, width))[0]
+                right = (symbols[span[-1]].extent or (0, width))[1]
+                left = min(max(left, 0), width - 1)
+                edges.append((left, 0, min(max(right, left + 1), width), height))
+            return [box.within(page) for box in region.locate(edges)]
+
+        return make_line(symbols, locate, self.profile.word_ends, region.block)
+
+    def _line_of_glyphs(self, region: Region, symbols: Reading, boxes: list[Box], page: Box) -> Line | None:
+        def locate(spans: list[range]) -> list[Box]:
+            return [Box.around(boxes[span.start : span.stop]).within(page) for span in spans]
+
+        return make_line(symbols, locate, self.profile.word_ends, region.block)
+
+
+def is_blank(region: Region) -> bool:
+    return int(region.image.max()) - int(region.image.min()) < _BLANK_CONTRAST
+
+
+def one_each(step: str, batch: Any, count: int) -> Any:
+    if len(batch) != count:
+        raise PluginError(f"{step} was given {count} items and gave back {len(batch)}")
+    return batch
+
+
+def _segment(step: Any, regions: list[Region]) -> list[Region]:
+    found = (part for region in regions for part in (step.segment(region) if region.legible else [region]))
+    return [part if part.level == step.gives else part.replace(level=step.gives) for part in found if part.image.size]
+
+
+def _spelt(glyphs: list[tuple[Region, Reading]], constraint: Constraint | None) -> tuple[Reading, list[Box]]:
+    """A line's symbols from those of its glyphs, and a box for each."""
+    symbols: list[Symbol] = []
+    boxes: list[Box] = []
+    for glyph, reading in glyphs:
+        own = [_WORD_GAP, *reading] if glyph.starts_word and symbols and reading else reading
+        symbols += own
+        boxes += [glyph.box] * len(own)
+    if constraint and symbols:
+        from hwr.constraints.spelling import spell
+
+        symbols = spell(symbols, constraint)
+    return symbols, boxes
+
+
+def _best_first(scored: list[tuple[float, Line]]) -> list[Line]:
+    """Of rival readings of one place, only the best is kept."""
+    kept: list[Line] = []
+    for _, line in sorted(scored, key=lambda pair: -pair[0]):
+        box = line.box
+        if all(box.within(other.box).area <= _SAME_PLACE * min(box.area, other.box.area) for other in kept):
+            kept.append(line)
+    return kept

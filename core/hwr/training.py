@@ -1,0 +1,116 @@
+"""Fits the steps of a profile that learn, and gathers their arrays into a model."""
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from msgspec import structs
+
+from hwr.arrays import Grey
+from hwr.chain import Chain, Link, family, needs_model
+from hwr.datasets import Sample
+from hwr.errors import DatasetError, ModelError, UsageError
+from hwr.models import Model
+from hwr.pipeline import one_each
+from hwr.profiles import Profile, Table, load_profile
+from hwr.regions import Region
+from hwr.results import Level
+from hwr.steps import Training
+
+_BATCH = 1024  # images that are decoded at once
+
+
+def train(
+    profile: Profile | str | os.PathLike[str],
+    samples: Sequence[Sample],
+    training: Training | None = None,
+    start: Model | None = None,
+    card: Table | None = None,
+) -> Model:
+    """Learn from samples that each show one glyph or one line, as the profile's classifier takes them.
+
+    Steps begin from their arrays in `start`. Without it they begin afresh, but a step that cannot learn from such
+    samples, like the door-plate finder, keeps its arrays from the profile's own model.
+    """
+    profile = profile if isinstance(profile, Profile) else load_profile(profile)
+    training = training or Training()
+    chain = Chain(profile)
+    learners = [link for link in chain.links if hasattr(link.step, "fit")]
+    if not learners:
+        raise UsageError(f"{profile.origin} has no step that learns")
+    _restore(chain, start)
+    labels = [unicodedata.normalize("NFC", sample.text) for sample in samples]
+    _check_labels(chain.level, samples, labels, training)
+    training = structs.replace(
+        training, writers=[sample.writer for sample in samples], alphabet=profile.alphabet, scores={}
+    )
+
+    # Steps between two learners run a batch at a time, so that only their last features are all in memory.
+    links = [link for link in chain.links if link.stage != "segment" or link in learners]
+    inputs: Any = samples
+    done = 0
+    for learner in learners:
+        place = links.index(learner)
+        inputs = _in_batches(chain.level, links[done:place], inputs, training)
+        prepare = partial(_prepare, chain.level, links[:place])
+        learner.step.fit(inputs, labels, structs.replace(training, prepare=prepare))
+        done = place
+
+    states = {key: step.state for link in chain.links for key, step in family(link.key, link.step)}
+    texts = [profile.alphabet, start.alphabet if start else "", *labels, *training.text]
+    summary = {"samples": len(samples), "seed": training.seed, "scores": training.scores}
+    if start:
+        summary["started_from"] = start.card
+    return Model.of(profile, states, "".join(sorted(set("".join(texts)))), summary | (card or {}))
+
+
+def _restore(chain: Chain, start: Model | None) -> None:
+    if start:
+        chain.restore(start)
+    elif fixed := [link for link in chain.links if needs_model(link.step) and not hasattr(link.step, "fit")]:
+        if not (chain.profile.model and Path(chain.profile.model).exists()):
+            raise ModelError(f"{fixed[0].key} cannot be trained on a dataset, and the profile has no model with it")
+        chain.restore(Model.open(chain.profile.model), fixed)
+
+
+def _check_labels(level: Level, samples: Sequence[Sample], labels: list[str], training: Training) -> None:
+    if not samples and (level == "glyph" or not training.fonts):
+        raise DatasetError("nothing to learn from: give a dataset" + ", or fonts and text" * (level == "line"))
+    for sample, label in zip(samples, labels, strict=True):
+        if "\n" in label:
+            raise DatasetError(f"{sample.name} is labelled with several lines; training takes one {level} an image")
+        if level == "glyph" and not label:
+            raise DatasetError(f"{sample.name} has no label")
+    if level == "glyph" and len(Counter(labels)) < 2:
+        raise DatasetError(f"every sample is labelled '{labels[0]}': training needs two classes or more")
+
+
+def _in_batches(level: Level, links: list[Link], inputs: Any, training: Training) -> Any:
+    batches = []
+    for start in range(0, len(inputs), _BATCH):
+        batch = inputs[start : start + _BATCH]
+        if isinstance(batch[0], Sample):
+            batch = [sample.region().replace(level=level) for sample in batch]
+        batches.append(_through(links, batch))
+        training.progress("Preparing samples", min(1, (start + _BATCH) / len(inputs)))
+    if batches and isinstance(batches[0], np.ndarray):
+        return np.concatenate(batches)
+    return [item for batch in batches for item in batch]
+
+
+def _prepare(level: Level, links: list[Link], images: Sequence[Grey]) -> Any:
+    return _through(links, [Region(image, level) for image in images])
+
+
+def _through(links: list[Link], batch: Any) -> Any:
+    for link in links:
+        if link.stage == "preprocess":
+            batch = [link.step.preprocess(region) for region in batch]
+        elif link.stage == "extract":
+            batch = one_each(link.key, link.step.extract(batch), len(batch))
+    return batch

@@ -1,0 +1,69 @@
+"""Groups a line's symbols into words, with their confidences, boxes and alternatives."""
+
+import math
+import unicodedata
+from collections.abc import Callable, Sequence
+
+from hwr.readings import Symbol
+from hwr.results import Box, Line, Word
+
+_ALTERNATIVES = 4
+_PLAUSIBLE = 0.01  # an alternative less likely than this is not worth a person's glance
+
+Locate = Callable[[list[range]], list[Box]]
+"""For each run of symbols, its box in the source."""
+
+
+def make_line(symbols: Sequence[Symbol], locate: Locate, word_ends: str, block: int) -> Line | None:
+    """None where the symbols are all spaces, or lie outside the page."""
+    spans = _word_spans(symbols, word_ends)
+    if not spans:
+        return None
+    words = []
+    end = -1
+    for span, box in zip(spans, locate(spans), strict=True):
+        own = symbols[span.start : span.stop]
+        confidence = float(math.prod([symbol.confidence for symbol in own]))
+        text = unicodedata.normalize("NFC", "".join([symbol.text for symbol in own]))
+        words.append(Word(text, confidence, box, _alternatives(own, text), joined=span.start == end))
+        end = span.stop
+    box = Box.around(word.box for word in words)
+    if not box.area:
+        return None
+    text = "".join([word.text if word.joined else f" {word.text}" for word in words])[1:]
+    return Line(text, sum(word.confidence for word in words) / len(words), box, tuple(words), block)
+
+
+def _word_spans(symbols: Sequence[Symbol], word_ends: str) -> list[range]:
+    spans = []
+    start = None
+    ended = False
+    for index, symbol in enumerate(symbols):
+        if not symbol.text:
+            continue
+        is_space, is_end = symbol.text.isspace(), symbol.text in word_ends
+        if start is not None and (is_space or (ended and not is_end)):
+            spans.append(range(start, index))
+            start = None
+        if start is None and not is_space:
+            start = index
+        ended = is_end
+    return spans if start is None else [*spans, range(start, len(symbols))]
+
+
+def _alternatives(symbols: Sequence[Symbol], word: str) -> tuple[str, ...]:
+    """The word with one symbol changed, in the likeliest ways."""
+    changes = [
+        (chance, index, text)
+        for index, symbol in enumerate(symbols)
+        for text, chance in symbol.alternatives[:_ALTERNATIVES]
+        if chance >= _PLAUSIBLE
+    ]
+    if not changes:
+        return ()
+    texts = [symbol.text for symbol in symbols]
+    spellings = (
+        unicodedata.normalize("NFC", "".join([*texts[:index], text, *texts[index + 1 :]]).strip())
+        for _, index, text in sorted(changes, reverse=True)[:_ALTERNATIVES]
+    )
+    return tuple(spelling for spelling in dict.fromkeys(spellings) if spelling not in ("", word))
