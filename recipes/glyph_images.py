@@ -1,0 +1,42 @@
+"""Draws and varies single glyphs. Ink is uint8, 0 for paper."""
+
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from hwr import Grey
+from recipes.chance import Random
+
+FONT_SIZE = 64
+
+
+@cache
+def typeset(font: Path, text: str) -> Grey:
+    face = ImageFont.truetype(font, FONT_SIZE)
+    left, top, right, bottom = map(int, face.getbbox(text))
+    image = Image.new("L", (right - left, bottom - top))
+    ImageDraw.Draw(image).text((-left, -top), text, 255, face)
+    return np.asarray(image)
+
+
+def bent(rng: Random, ink: Grey, force: float) -> Grey:
+    """Stretched, slanted and gently warped, on a larger sheet. `force` is the spread of each, as a share of its size."""
+    ink = np.pad(ink, max(ink.shape) // 4)
+    height, width = ink.shape
+    offsets = np.stack(np.meshgrid(np.arange(width) - width / 2, np.arange(height) - height / 2), axis=-1)
+    linear = np.eye(2) + rng.normal(0, force, (2, 2)) * [[1, 0.5], [1.5, 1]]
+    warp = cv2.resize(rng.normal(0, force * height / 5, (4, 4, 2)), (width, height), interpolation=cv2.INTER_CUBIC)
+    source = (offsets @ linear + warp + (width / 2, height / 2)).astype(np.float32)
+    return cv2.remap(ink, source[..., 0], source[..., 1], cv2.INTER_LINEAR)
+
+
+def scanned(rng: Random, ink: Grey, scale: float) -> Grey:
+    """As a scanner shows it: at another size, a little soft and grainy, dark grey on light grey."""
+    small = cv2.resize(np.pad(ink, 6), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    soft = cv2.GaussianBlur(small.astype(np.float32), (0, 0), rng.uniform(0.3, 0.8))
+    pen, paper = rng.uniform(0, 90), rng.uniform(215, 255)
+    grey = paper + (pen - paper) * soft / soft.max() + rng.normal(0, rng.uniform(0, 4), soft.shape)
+    return np.asarray(grey.clip(0, 255), np.uint8)
