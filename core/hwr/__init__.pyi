@@ -7,7 +7,9 @@ from .constraints import Constraint as Constraint
 from .constraints import constrain as constrain
 from .datasets import Sample as Sample
 from .datasets import read_dataset as read_dataset
+from .documents import IMAGE_SUFFIXES as IMAGE_SUFFIXES
 from .documents import Scan as Scan
+from .documents import files_below as files_below
 from .documents import find_inputs as find_inputs
 from .documents import scans_of as scans_of
 from .errors import DatasetError as DatasetError
@@ -20,11 +22,13 @@ from .errors import PluginError as PluginError
 from .errors import ProfileError as ProfileError
 from .errors import UsageError as UsageError
 from .errors import needs_extra as needs_extra
+from .estimator import as_estimator as as_estimator
 from .evaluation import Scoring as Scoring
 from .evaluation import evaluate as evaluate
 from .features import Kind as Kind
 from .features import Parts as Parts
 from .features import Strip as Strip
+from .files import Protected as Protected
 from .files import atomic_write as atomic_write
 from .files import read_text as read_text
 from .hooks import API_VERSION as API_VERSION
@@ -36,6 +40,7 @@ from .models import Model as Model
 from .profiles import Profile as Profile
 from .profiles import load_profile as load_profile
 from .profiles import profile_names as profile_names
+from .progress import progress_bar as progress_bar
 from .readings import UNREADABLE as UNREADABLE
 from .readings import Reading as Reading
 from .readings import Symbol as Symbol

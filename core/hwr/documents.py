@@ -21,6 +21,8 @@ IMAGE_SUFFIXES = frozenset(
     (".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".heic", ".heif")
 ) | {".pnm", ".pbm", ".pgm", ".ppm"}
 
+OUTPUT_MARK = ".hwr-output"
+
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _SUBFILE_TYPE, _THUMBNAIL = 254, 1  # a TIFF tag, and its bit for a reduced copy of another frame
 _tiff_lock = threading.Lock()
@@ -143,10 +145,10 @@ def find_inputs(paths: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
 
 
 def files_below(folder: Path, suffixes: frozenset[str]) -> list[Path]:
-    """Hidden files and folders are left out."""
+    """Hidden files and folders are left out, and so are inner folders that hwr made for its own output."""
     found = []
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+        folders[:] = [name for name in folders if name[0] != "." and not Path(parent, name, OUTPUT_MARK).exists()]
         found += [Path(parent, name) for name in names if not name.startswith(".")]
     return sorted((path for path in found if path.suffix.lower() in suffixes), key=_natural)
 

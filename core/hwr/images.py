@@ -144,7 +144,7 @@ def _grey_of_array(array: NDArray[Any]) -> Grey:
 
 
 def _eight_bit(values: NDArray[Any]) -> NDArray[np.uint8]:
-    """Deep pixels seldom state their range (12 bits in 16, floats to 1 or to 255), so it is taken from the brightest."""
+    """Deep pixels seldom state their range (12 bits in 16, floats to 1 or to 255), so the brightest sets it."""
     if values.dtype == np.uint8:
         return values
     shades = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)

@@ -14,6 +14,7 @@ from hwr.errors import InputError, UsageError, needs_extra
 with needs_extra("cluster"):
     import distributed
 
+_Client: Any = distributed.Client  # its methods have no annotations
 _CONNECT_SECONDS = 10
 _TASKS_EACH = 4
 
@@ -22,7 +23,7 @@ class Cluster(Workers):
     def __init__(self, reader: Reader, address: str) -> None:
         super().__init__(reader)
         try:
-            self._client: Any = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+            self._client = _Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise UsageError(f"no Dask scheduler answers at {address}: {error}") from error
         if not self._client.nthreads():

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from hwr.documents import Scan, find_inputs, scans_of
+from hwr.documents import OUTPUT_MARK, Scan, find_inputs, scans_of
 from hwr.errors import HwrError, InputError, UsageError
 
 STANDARD_INPUT = "-"
@@ -28,19 +28,22 @@ class Input(NamedTuple):
     """Its path within that folder, which its output mirrors."""
 
 
-def list_inputs(paths: Sequence[str], leave_out: Sequence[Path]) -> list[Input]:
-    """`leave_out` are folders that the run writes to: what lies in one below an input folder is not an input."""
+def list_inputs(paths: Sequence[str]) -> list[Input]:
     inputs = []
     for path in paths:
         if path == STANDARD_INPUT or not Path(path).is_dir():
             inputs.append(Input(path, Path("stdin" if path == STANDARD_INPUT else Path(path).name)))
             continue
-        root = Path(path).resolve()
-        inner = [folder.resolve().relative_to(root) for folder in leave_out if root in folder.resolve().parents]
         found = [Input(source, Path(source).relative_to(path)) for source in find_inputs([path])]
-        # An empty folder stays in the list, to be named as a failure in its turn.
-        inputs += [item for item in found if not any(map(item.name.is_relative_to, inner))] or [Input(path, Path("_"))]
+        inputs += found or [Input(path, Path("_"))]  # an empty folder stays, to be named as a failure in its turn
     return inputs
+
+
+def set_apart(output: Path, paths: Sequence[str]) -> None:
+    """Mark a new output folder that lies inside an input folder, so that no later run takes its files for inputs."""
+    if not output.exists() and any(Path(path).resolve() in output.resolve().parents for path in paths):
+        output.mkdir(parents=True)
+        (output / OUTPUT_MARK).touch()
 
 
 def parse_pages(selection: str) -> list[range]:

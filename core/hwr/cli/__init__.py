@@ -1,4 +1,4 @@
-"""The `hwr` command. Each subcommand is a module here, or an offer of a plugin, and is imported only when it is needed."""
+"""The `hwr` command. Each subcommand is a module here or a plugin's offer, imported only when it is needed."""
 
 import io
 import os

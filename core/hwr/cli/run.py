@@ -36,7 +36,7 @@ def command(
 ) -> None:
     """Read the writing in images and documents."""
     import hwr
-    from hwr.batch.inputs import list_inputs, parse_pages
+    from hwr.batch.inputs import list_inputs, parse_pages, set_apart
     from hwr.batch.job import Job
     from hwr.batch.outputs import Writer, choose_format
     from hwr.batch.workers import Reader
@@ -45,7 +45,7 @@ def command(
         raise UsageError(unknown("format", format_name, FORMATS))
     target = Path(output) if output and output != "-" else None
     chosen = choose_format(FORMATS, format_name and format_name.lower(), target, "csv" if form else "text")
-    inputs = list_inputs(sources, [path for path in (target, debug) if path])
+    inputs = list_inputs(sources)
     to_folder = bool(output and target) and _is_folder(
         str(output), several=[item.source for item in inputs] != sources[:1]
     )
@@ -78,6 +78,8 @@ def command(
                 raise UsageError("--debug saves pictures on this machine, so it does not go with --scheduler")
             reader, jobs = DebugReader(recognizer, debug), 1
 
+    for folder in filter(None, (target if to_folder else None, debug)):
+        set_apart(folder, sources)
     job = Job(
         reader=reader,
         fingerprint=lambda: identity.fingerprint,
