@@ -12,7 +12,7 @@ import hwr
 from hwr import Floats, Region
 from hwr_imaging.glyphs.ink import Polarity, ink_of, on_paper
 
-Fit: TypeAlias = Literal["box", "moments", "frame"]
+Extent: TypeAlias = Literal["box", "moments", "frame"]
 Aspect: TypeAlias = Literal["keep", "soften", "fill"]
 
 SPREAD = 4.0
@@ -22,7 +22,7 @@ SPREAD = 4.0
 class Normalise(hwr.Extractor):
     """Redraws each glyph black on white in a square of `size` pixels. Blank paper comes out pure white.
 
-    `fit` says what fills the square, inside `margin` pixels: the ink's `box`, its spread about its centre (`moments`),
+    `by` says what fills the square, inside `margin` pixels: the ink's `box`, its spread about its centre (`moments`),
     or the image's whole `frame`. `aspect` can `keep` the proportions, `fill` the square, or `soften` them part of the
     way. `deslant` shears the writer's slant away. `polarity = "auto"` also takes light characters on a dark ground.
     `binary` leaves no grey.
@@ -31,7 +31,7 @@ class Normalise(hwr.Extractor):
     gives: ClassVar[hwr.Kind] = "regions"
 
     size: Annotated[int, Meta(ge=4, le=256)] = 32
-    fit: Fit = "moments"
+    by: Extent = "moments"
     aspect: Aspect = "soften"
     margin: Annotated[int, Meta(ge=0)] = 0
     deslant: bool = False
@@ -66,10 +66,10 @@ class Normalise(hwr.Extractor):
         x, y, slant = width / 2, height / 2, 0.0
         across, down = float(width), float(height)
         moments = cv2.moments(ink)
-        if (mass := moments["m00"]) and self.fit != "frame":
+        if (mass := moments["m00"]) and self.by != "frame":
             if self.deslant:
                 slant = float(np.clip(moments["mu11"] / (moments["mu02"] + mass), -1, 1))
-            if self.fit == "moments":
+            if self.by == "moments":
                 x, y = moments["m10"] / mass + 0.5, moments["m01"] / mass + 0.5
                 upright = moments["mu20"] - 2 * slant * moments["mu11"] + slant**2 * moments["mu02"]
                 across, down = (SPREAD * math.sqrt(max(m / mass, 0) + 1 / 12) for m in (upright, moments["mu02"]))
