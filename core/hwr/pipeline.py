@@ -112,13 +112,30 @@ class Pipeline:
                 symbols = next(of_lines)
                 line = self._whole_line(cut.line, symbols, page)
             else:
-                symbols, boxes = _spelt([(glyph, next(of_glyphs)) for glyph in cut.glyphs], constraint)
+                symbols, boxes = self._spelt([(glyph, next(of_glyphs)) for glyph in cut.glyphs], constraint)
                 line = self._line_of_glyphs(cut.line, symbols, boxes, page)
             confidences += [s.confidence * (s.text != UNREADABLE) for s in symbols if s.text != " "] or [0.0]
             if line and (line.confidence >= self.profile.min_confidence or not cut.line.legible):
                 scored.append((cut.line.score * line.confidence, line))
         lines = _best_first(scored) if self.profile.order == "score" else [line for _, line in scored]
         return Outcome(lines, confidences)
+
+    def _spelt(self, glyphs: list[tuple[Region, Reading]], constraint: Constraint | None) -> tuple[Reading, list[Box]]:
+        """A line's symbols from those of its glyphs, and a box for each."""
+        symbols: list[Symbol] = []
+        boxes: list[Box] = []
+        for glyph, reading in glyphs:
+            own = [_WORD_GAP, *reading] if glyph.starts_word and symbols and reading else reading
+            symbols += own
+            boxes += [glyph.box] * len(own)
+        spelt = (
+            one_each(self._classify.key, self._classify.step.in_context(symbols, boxes), len(boxes)) if boxes else []
+        )
+        if constraint and spelt:
+            from hwr.constraints.spelling import spell
+
+            spelt = spell(spelt, constraint)
+        return spelt, boxes
 
     def _whole_line(self, region: Region, symbols: Reading, page: Box) -> Line | None:
         height, width = region.image.shape
@@ -154,21 +171,6 @@ def one_each(step: str, batch: Any, count: int) -> Any:
 def _segment(step: Any, regions: list[Region]) -> list[Region]:
     found = (part for region in regions for part in (step.segment(region) if region.legible else [region]))
     return [part if part.level == step.gives else part.replace(level=step.gives) for part in found if part.image.size]
-
-
-def _spelt(glyphs: list[tuple[Region, Reading]], constraint: Constraint | None) -> tuple[Reading, list[Box]]:
-    """A line's symbols from those of its glyphs, and a box for each."""
-    symbols: list[Symbol] = []
-    boxes: list[Box] = []
-    for glyph, reading in glyphs:
-        own = [_WORD_GAP, *reading] if glyph.starts_word and symbols and reading else reading
-        symbols += own
-        boxes += [glyph.box] * len(own)
-    if constraint and symbols:
-        from hwr.constraints.spelling import spell
-
-        symbols = spell(symbols, constraint)
-    return symbols, boxes
 
 
 def _best_first(scored: list[tuple[float, Line]]) -> list[Line]:

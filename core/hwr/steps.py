@@ -14,7 +14,7 @@ from hwr.constraints import Constraint
 from hwr.features import Kind
 from hwr.readings import UNREADABLE, Reading, Symbol
 from hwr.regions import Region
-from hwr.results import Level
+from hwr.results import Box, Level
 
 
 class Training(Struct, frozen=True, kw_only=True):
@@ -93,6 +93,13 @@ class Classifier(Step):
     def classify(self, batch: Any, constraint: Constraint | None) -> Sequence[Reading]:
         """For each item, its likeliest reading that `constraint` accepts, or no symbols where nothing is written."""
         raise NotImplementedError
+
+    def in_context(self, symbols: Reading, boxes: Sequence[Box]) -> Reading:
+        """Reconsider a line of glyphs that were each read alone, where o, O and 0 differ only by their neighbours.
+
+        Word gaps are symbols too. There is a box for each symbol, and as many symbols must come back.
+        """
+        return symbols
 
 
 class GlyphClassifier(Classifier):
