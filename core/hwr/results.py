@@ -79,6 +79,12 @@ class Column(Struct, frozen=True, omit_defaults=True):
     """The order of a date's parts, such as `dmy`, or an amount's decimal mark."""
     length: int | None = None
     """How many characters an ID has."""
+    latest_year: int | None = None
+    """No date is later. It gives a two-digit year its century."""
+
+    @property
+    def table(self) -> str:
+        return self.name.rpartition(".")[0]
 
 
 class Field(Struct, frozen=True, omit_defaults=True):

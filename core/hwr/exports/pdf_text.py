@@ -42,12 +42,10 @@ class TextLayers:
     def layer(self, page: Page, to_page: Matrix) -> Object:
         """A form XObject. `to_page` maps the unit square onto the page as it is displayed."""
         width, height = (page.height, page.width) if page.turn % 180 else (page.width, page.height)
-        operators = ["BT 3 Tr"]
-        for line in page.lines:
-            if line.words:
-                operators.append(self._line(line, [_upright(word.box, page) for word in line.words], height))
+        lines = [line for line in page.lines if line.words]
+        shown = [self._line(line, [_upright(word.box, page) for word in line.words], height) for line in lines]
         return self._pdf.make_stream(
-            "\n".join([*operators, "ET"]).encode(),
+            "\n".join(["BT 3 Tr", *shown, "ET"]).encode(),
             Type=Name.XObject,
             Subtype=Name.Form,
             BBox=[0, 0, width, height],

@@ -22,7 +22,7 @@ def header_of(context: Context) -> list[str]:
     header = ["source", "page"]
     if is_two_sided(context):
         header += ["back_source", "back_page"]
-    if any(_table_of(column.name) for column in context.columns):
+    if any(column.table for column in context.columns):
         header.append("row")
     for column in context.columns:
         header += [column.name, _confidence_of(column.name)]
@@ -56,7 +56,7 @@ def _form_rows(copy: Copy, columns: Mapping[str, Column]) -> Iterator[dict[str, 
     """The form's own fields, once beside each written row of its tables."""
     own = [field for field in copy.fields if not field.row]
     in_tables = (field for field in copy.fields if field.row)
-    table_rows = [list(row) for _, row in groupby(in_tables, lambda field: (_table_of(field.name), field.row))]
+    table_rows = [list(row) for _, row in groupby(in_tables, lambda field: (columns[field.name].table, field.row))]
     for table_row in table_rows or [[]]:
         cells = _place(copy.front) | _place(copy.back, "back_")
         if table_row:
@@ -87,7 +87,3 @@ def _rounded(confidence: float) -> Cell:
 
 def _confidence_of(name: str) -> str:
     return f"{name}_confidence"
-
-
-def _table_of(name: str) -> str:
-    return name.rpartition(".")[0]

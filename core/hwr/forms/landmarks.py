@@ -1,0 +1,77 @@
+"""Finds roughly where a blank lies in a picture, at any angle and in perspective, by matching ORB features."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from hwr.arrays import Floats, Grey
+from hwr.forms.ink import FULL_SIZE, at_size, ink_of
+from hwr.regions import Region
+
+_CANDIDATES = 12_000
+_CELLS = 16  # along the longer side
+_DISTINCT = 0.85  # a match counts if the runner-up is this much worse
+_FEWEST_MATCHES = 10
+_TOLERANCE = FULL_SIZE / 100  # how far from flat the paper may lie
+
+
+class Landmarks(NamedTuple):
+    points: Floats
+    """In the source's pixels."""
+    descriptors: Grey
+
+
+class Match(NamedTuple):
+    to_source: Floats
+    """The projective map from the blank that best fits flat paper."""
+    points: Floats
+    """The blank's landmarks that were found."""
+    shifts: Floats
+    """How far from there the map puts each, in the blank's pixels."""
+
+
+def landmarks_of(region: Region, size: int, count: int) -> Landmarks:
+    """Up to `count` of them, found with the picture's longer side at `size`."""
+    reduced = at_size(region, size)
+    ink = ink_of(reduced.image)
+    detector = cv2.ORB.create(_CANDIDATES, nlevels=5, edgeThreshold=16, scoreType=cv2.ORB_FAST_SCORE, fastThreshold=25)
+    keys, descriptors = detector.compute(ink, _spread(detector.detect(ink), size / _CELLS)[:count])
+    if not keys:
+        return Landmarks(np.empty((0, 2)), np.empty((0, 32), np.uint8))
+    return Landmarks(project(reduced.to_source, np.array([key.pt for key in keys]) + 0.5), descriptors)
+
+
+def _spread(keys: Sequence[cv2.KeyPoint], cell: float) -> list[cv2.KeyPoint]:
+    """The best of each part of the page first, or a bold title would take every place."""
+    seen = Counter[tuple[float, float]]()
+
+    def rank_in_cell(key: cv2.KeyPoint) -> int:
+        x, y = key.pt
+        seen[place := (x // cell, y // cell)] += 1
+        return seen[place]
+
+    return sorted(sorted(keys, key=lambda key: -key.response), key=rank_in_cell)
+
+
+def match(blank: Landmarks, page: Landmarks) -> Match | None:
+    """None unless enough landmarks agree on where the blank lies."""
+    if min(len(blank.points), len(page.points)) < _FEWEST_MATCHES:
+        return None
+    nearest = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(page.descriptors, blank.descriptors, k=2)
+    pairs = [(best.queryIdx, best.trainIdx) for best, second in nearest if best.distance < _DISTINCT * second.distance]
+    if len(pairs) < _FEWEST_MATCHES:
+        return None
+    on_page, on_blank = (side.points[indices] for side, indices in zip((page, blank), np.transpose(pairs), strict=True))
+    to_blank, agreeing = cv2.findHomography(on_page, on_blank, cv2.RANSAC, _TOLERANCE)
+    if to_blank is None or agreeing.sum() < _FEWEST_MATCHES or not np.linalg.det(to_blank):
+        return None
+    shifts = project(to_blank, on_page) - on_blank
+    near = np.hypot(*shifts.T) < 2 * _TOLERANCE
+    return Match(np.linalg.inv(to_blank), on_blank[near], shifts[near])
+
+
+def project(matrix: Floats, points: Floats) -> Floats:
+    return cv2.perspectiveTransform(points.reshape(1, -1, 2).astype(float), matrix).reshape(points.shape)

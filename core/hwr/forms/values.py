@@ -1,0 +1,85 @@
+"""Checks and normalises what is written in a typed field. Nothing is guessed: the form states its notation."""
+
+import re
+import unicodedata
+from datetime import date
+from decimal import Decimal
+
+from hwr.readings import UNREADABLE
+from hwr.results import Box, Column, Field
+
+TICKED, UNTICKED = "yes", "no"
+
+_YEARS = range(1000, 3000)
+_CURRENCY = re.compile(r"(?i)\s*(đ|vnđ|vnd|[$€£¥₫₹])\s*")
+
+
+def filled(column: Column, text: str, confidence: float, box: Box, row: int = 0) -> Field:
+    """The field in which `text` is written, with its value or its problem."""
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+    try:
+        value, problem = _value(column, text), ""
+    except ValueError as error:
+        value, problem = "", f"'{text}' {error}"
+    if not problem and UNREADABLE in text:
+        problem = "some of it cannot be read"
+    elif column.required and not text:
+        problem = "empty"
+    elif column.required and column.type == "tick" and value == UNTICKED:
+        problem = "not ticked"
+    return Field(column.name, text, value, confidence, box, problem, row)
+
+
+def _value(column: Column, text: str) -> str:
+    if column.type == "text" or not text:
+        return text
+    if UNREADABLE in text:
+        raise ValueError("cannot be read")
+    in_ascii_digits = re.sub(r"\d", lambda digit: str(int(digit[0])), text)
+    return {"date": _date, "amount": _amount, "id": _id, "tick": _tick}[column.type](in_ascii_digits, column)
+
+
+def _date(text: str, column: Column) -> str:
+    numbers = re.split(r"[ /.-]+", text.strip(" ."))
+    if len(numbers) == 1 and len(text) == len("ddmmyyyy"):
+        numbers = re.split("(..)(..)$" if column.notation == "ymd" else "^(..)(..)", text)
+        numbers.remove("")
+    if len(numbers) != len(column.notation) or not all(number.isdecimal() for number in numbers):
+        raise ValueError("is not a day, a month and a year")
+    parts = dict(zip(column.notation, numbers, strict=True))
+    year = int(parts["y"][:5])
+    if len(parts["y"]) == 2:
+        if not column.latest_year:
+            raise ValueError("has no century, and the form sets no `latest_year`")
+        year = column.latest_year - (column.latest_year - year) % 100
+    try:
+        day = date(year, int(parts["m"][:3]), int(parts["d"][:3]))
+    except ValueError:
+        raise ValueError(f"is no date in the order {column.notation}") from None
+    if year not in _YEARS or year > (column.latest_year or year) or len(parts["m"]) > 2 or len(parts["d"]) > 2:
+        raise ValueError("is an impossible date")
+    return day.isoformat()
+
+
+def _amount(text: str, column: Column) -> str:
+    point = column.notation
+    grouping = "." if point == "," else ","
+    bare = re.sub(r" ?([.,-]) ?", r"\1", _CURRENCY.sub(" ", text).strip())
+    match = re.fullmatch(rf"(-?)(\d+|[1-9]\d{{0,2}}(?:[{grouping} ]\d{{3}})+)(?:[{point}](\d+|-))?", bare)
+    if not match:
+        raise ValueError(f"is not an amount whose decimal mark is '{point}'")
+    sign, whole, fraction = match.groups("")
+    return f"{Decimal(sign + re.sub('[^0-9]', '', whole) + '.' + fraction.strip('-')):f}"
+
+
+def _id(text: str, column: Column) -> str:
+    characters = text.replace(" ", "")
+    if column.length and len(characters) != column.length:
+        raise ValueError(f"has {len(characters)} characters, not {column.length}")
+    return characters
+
+
+def _tick(text: str, column: Column) -> str:
+    if text.lower() not in (TICKED, UNTICKED):
+        raise ValueError(f"is neither {TICKED} nor {UNTICKED}")
+    return text.lower()
