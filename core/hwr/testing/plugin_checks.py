@@ -1,0 +1,40 @@
+"""What a plugin's package owes to every other command."""
+
+import os
+import subprocess
+import sys
+
+from hwr.chain import step_class
+from hwr.plugins import STAGES, Plugin
+from hwr.testing.search import require
+
+_HEAVY = {"numpy", "cv2", "PIL", "onnxruntime", "scipy", "sklearn", "torch"}
+_LIST_IMPORTS = """
+import pkgutil, sys
+for reference in sys.argv[1:]:
+    pkgutil.resolve_name(reference)
+print(*sys.modules)
+"""
+
+
+def offers_load(plugin: Plugin) -> None:
+    plugin.require()
+    for stage in STAGES:
+        for name in plugin.offers[stage]:
+            require(step_class(stage, f"{plugin.name}.{name}").__doc__, f"the step '{name}' has no docstring for help")
+    for name in plugin.offers["commands"]:
+        plugin.follow("commands", name)
+
+
+def entry_point_is_light(plugin: Plugin) -> None:
+    """`hwr --help` imports every plugin's entry point and commands."""
+    references = [plugin.entry.module, *plugin.offers["commands"].values()]
+    same_path = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-c", _LIST_IMPORTS, *references]
+    listing = subprocess.run(command, env=same_path, capture_output=True, text=True)
+    require(listing.returncode == 0, "it cannot be imported in a new process")
+    heavy = ", ".join(sorted(_HEAVY.intersection(listing.stdout.split())))
+    require(not heavy, f"its entry point or a command's module imports {heavy}, which slows down every command")
+
+
+PLUGIN_CHECKS = (offers_load, entry_point_is_light)

@@ -1,0 +1,134 @@
+"""What a whole profile promises to those who read with it."""
+
+import multiprocessing
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple, get_args
+
+from hwr.arrays import Grey
+from hwr.chain import family
+from hwr.images import load_image
+from hwr.models import Model
+from hwr.recognizer import Recognizer, load
+from hwr.results import Box, Level, Page
+from hwr.testing import strategies
+from hwr.testing.comparing import alike, require_spelling
+from hwr.testing.search import CheckFailed, require, search
+
+_THREADS = 3
+
+
+class Trial(NamedTuple):
+    """A loaded profile, and how many images to try it on."""
+
+    recognizer: Recognizer
+    examples: int
+
+    @property
+    def known(self) -> list[Grey]:
+        sample = self.recognizer.profile.sample
+        return [load_image(sample.image).image] if sample else []
+
+    def on_each_image(self, rule: Callable[[Grey], None]) -> None:
+        search(lambda images: rule(*images), strategies.images().map(_alone), self.examples, self.known)
+
+    def compare(self, how: str, read: Callable[[Grey], list[Page]]) -> None:
+        """Another way of reading must give what the plain one does."""
+
+        def agrees(image: Grey) -> None:
+            plain = self.recognizer.read(image)
+            for other in read(image):
+                require(alike(plain, other), f"{how}, the result differs: {other.text!r} against {plain.text!r}")
+
+        self.on_each_image(agrees)
+
+
+def _alone(image: Grey) -> list[Grey]:
+    return [image]
+
+
+def sample_is_read(trial: Trial) -> None:
+    if sample := trial.recognizer.profile.sample:
+        text = trial.recognizer.read(sample.image).text
+        if text != sample.text:
+            raise CheckFailed(f"{sample.image} reads as {text!r}, not {sample.text!r}", trial.known)
+
+
+def blank_gives_nothing(trial: Trial) -> None:
+    recognizers = {level: trial.recognizer.constrained(level=level) for level in get_args(Level)}
+
+    def reads_nothing(images: list[Grey]) -> None:
+        for level, recognizer in recognizers.items():
+            text = recognizer.read(images[0]).text
+            require(not text, f"with --as {level}, blank paper reads as {text!r}")
+
+    search(reads_nothing, strategies.blanks().map(_alone), trial.examples)
+
+
+def boxes_inside_page(trial: Trial) -> None:
+    def has_boxes_inside(image: Grey) -> None:
+        page = trial.recognizer.read(image)
+        for word in (word for line in page.lines for word in line.words):
+            inside = word.box.within(Box(0, 0, page.width, page.height))
+            require(inside.area and inside == word.box, f"the word {word.text!r} is off the page, at {word.box}")
+
+    trial.on_each_image(has_boxes_inside)
+
+
+def text_in_alphabet(trial: Trial) -> None:
+    recognizer = trial.recognizer
+    trial.on_each_image(lambda image: require_spelling(recognizer.read(image).text, recognizer.alphabet))
+
+
+def same_in_every_mode(trial: Trial) -> None:
+    trial.compare("in another image mode", lambda image: list(map(trial.recognizer.read, strategies.in_modes(image))))
+
+
+def survives_threads(trial: Trial) -> None:
+    with ThreadPoolExecutor(_THREADS) as pool:
+
+        def read_beside_another(image: Grey) -> list[Page]:
+            first, _, last = pool.map(trial.recognizer.read, [image, image.T.copy(), image])
+            return [first, last]
+
+        trial.compare("beside another thread", read_beside_another)
+
+
+def survives_saving(trial: Trial) -> None:
+    recognizer = trial.recognizer
+    states = {key: step.state for link in recognizer.chain.links for key, step in family(link.key, link.step)}
+    with TemporaryDirectory() as folder:
+        Model.of(recognizer.profile, states, recognizer.alphabet).save(path := Path(folder, "saved.hwr"))
+        restored = load(model=path)
+        trial.compare("from a saved model", lambda image: [restored.read(image)])
+
+
+def survives_worker_process(trial: Trial) -> None:
+    # Spawned, as on Windows and macOS: a forked worker would inherit whatever was set up in this process.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _keep, (trial.recognizer,)) as pool:
+        trial.compare("in a worker process", lambda image: [pool.submit(_read_with_kept, image).result()])
+
+
+_kept: list[Recognizer] = []
+
+
+def _keep(recognizer: Recognizer) -> None:
+    _kept.append(recognizer)
+
+
+def _read_with_kept(image: Grey) -> Page:
+    return _kept[0].read(image)
+
+
+PROFILE_CHECKS = (
+    sample_is_read,
+    blank_gives_nothing,
+    boxes_inside_page,
+    text_in_alphabet,
+    same_in_every_mode,
+    survives_threads,
+    survives_saving,
+    survives_worker_process,
+)
