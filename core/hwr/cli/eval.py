@@ -33,7 +33,9 @@ def command(
     limit: Annotated[int | None, Option(min=1, help="Score only so many samples, evenly spread.")] = None,
     confusions: Annotated[int, Option(min=0, help="Rows of the confusion table.")] = 10,
     report: Annotated[Path | None, Option(metavar="FILE.html", help="Write the worst cases, with pictures.")] = None,
-    form: Annotated[Literal["text", "json"], Option("--format", case_sensitive=False, help="How to print.")] = "text",
+    form: Annotated[
+        Literal["text", "json"], Option("--format", metavar="text|json", case_sensitive=False, help="How to print.")
+    ] = "text",
     ignore_case: Annotated[
         bool, Option("--ignore-case", help="Compare in lower case.", rich_help_panel=_SCORING)
     ] = False,

@@ -13,7 +13,9 @@ ProfileOption = Annotated[
     str | None, Option("--profile", "-p", metavar="NAME|FILE.toml", help="How to read; `hwr profiles` lists them.")
 ]
 ModelOption = Annotated[Path | None, Option("--model", metavar="FILE", help="A model file, in place of the profile's.")]
-LevelOption = Annotated[Level, Option("--as", case_sensitive=False, help="What each image holds.")]
+LevelOption = Annotated[
+    Level, Option("--as", metavar="auto|page|line|glyph", case_sensitive=False, help="What each image holds.")
+]
 AllowOption = Annotated[str | None, Option("--allow", metavar="CHARS", help="Read only these characters.")]
 PatternOption = Annotated[str | None, Option("--pattern", metavar="REGEX", help="What each whole line must match.")]
 LexiconOption = Annotated[

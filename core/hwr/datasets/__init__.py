@@ -1,6 +1,7 @@
 """The one reader of labelled images, for training and scoring. docs/datasets.md describes the forms."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -17,6 +18,7 @@ from hwr.files import read_text
 __all__ = ["Sample", "read_dataset", "tidy"]
 
 _NAMED_AT_MOST = 5
+_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\ufeff]")
 
 
 def read_dataset(path: str | os.PathLike[str]) -> list[Sample]:
@@ -33,8 +35,8 @@ def read_dataset(path: str | os.PathLike[str]) -> list[Sample]:
 
 
 def tidy(text: str) -> str:
-    """NFC, with single spaces and no empty lines."""
-    lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", text).split("\n"))
+    """NFC, with single spaces, no empty lines, and no control codes, which no pen can write."""
+    lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", _CONTROL.sub("", text)).split("\n"))
     return "\n".join(filter(None, lines))
 
 

@@ -37,7 +37,7 @@ def read_table(path: Path) -> Iterator[Sample]:
             if not row.get("path") or "text" not in row:
                 raise DatasetError(f"{where}: a row needs a path and a text, separated by {separator!r}")
             image = path.parent / row["path"].replace("\\", "/")
-            yield Sample(image, row["text"].replace("\\n", "\n"), row.get("writer", ""))
+            yield Sample(image, row["text"].replace("\\n", "\n"), row.get("writer", "").casefold())
     except csv.Error as error:
         raise DatasetError(f"{path}, line {first + 1 + rows.line_num}: {error}") from error
 

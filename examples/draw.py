@@ -1,0 +1,58 @@
+"""Draws the example pictures from open fonts: python -m examples.draw FONTS, with the folder of recipes.fonts."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
+
+HERE = Path(__file__).parent
+
+
+def note(name: str, font: Path, size: int, pitch: int, ruled: bool) -> None:
+    """The lines of NAME.txt, as if photographed on a desk."""
+    lines = (HERE / name).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
+    face = ImageFont.truetype(font, size)
+    width, height = round(max(map(face.getlength, lines))) + 3 * size, pitch * (len(lines) + 1)
+    paper = Image.new("RGB", (width, height), (244, 240, 228))
+    pen = ImageDraw.Draw(paper)
+    for row, line in enumerate(lines, 1):
+        baseline = row * pitch + size // 4
+        if ruled:
+            pen.line((0, baseline + 3, width, baseline + 3), (170, 190, 215))
+        pen.text((1.5 * size, baseline), line, (30, 40, 110), face, anchor="ls")
+    desk = (96, 72, 54)
+    table = Image.new("RGB", (width + 60, height + 60), desk)
+    table.paste(paper, (30, 30))
+    photograph(table.rotate(2.5, Image.Resampling.BICUBIC, expand=True, fillcolor=desk), name)
+
+
+def door(name: str, font: Path) -> None:
+    wall = Image.new("RGB", (640, 480), (205, 185, 150))
+    pen = ImageDraw.Draw(wall)
+    pen.rectangle((70, 90, 300, 480), (90, 60, 45), (60, 40, 30), 10)
+    pen.rounded_rectangle((370, 170, 540, 260), 8, (25, 60, 140))
+    text = (HERE / name).with_suffix(".txt").read_text(encoding="utf-8").strip()
+    pen.text((455, 215), text, "white", ImageFont.truetype(font, 64), anchor="mm")
+    photograph(wall, name)
+
+
+def photograph(scene: Image.Image, name: str) -> None:
+    light = np.linspace(1, 0.72, scene.width)[:, None]
+    pixels = np.asarray(scene.filter(ImageFilter.GaussianBlur(0.6))) * light
+    pixels += np.random.default_rng(0).normal(0, 2.5, (scene.height, scene.width, 1))
+    Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(HERE / name, quality=80)
+
+
+def main(fonts: Path) -> None:
+    def font(name: str) -> Path:
+        return next(fonts.rglob(name))
+
+    note("vietnamese.jpg", font("DancingScript*"), 44, 72, ruled=True)
+    note("tibetan.jpg", font("DDC_Uchen*"), 48, 90, ruled=False)
+    note("digits.jpg", font("PatrickHand*"), 56, 84, ruled=True)
+    door("doorplate.jpg", font("LiberationSans-Bold.*"))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
