@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from torch.nn import functional
 
 from hwr_reader.network import FRAME_WIDTH, MARGIN
-from hwr_reader.training.loop import Task
+from hwr_reader.training.loop import Task, best_device
 from hwr_reader.training.net import Reader, with_margins
 from hwr_reader.training.pool import Batch
 from hwr_reader.training.rows import LEVELS, Example, Fold, Mix
@@ -30,7 +29,7 @@ class Validation(NamedTuple):
 
 def reading(mix: Mix, validations: Sequence[Validation] = ()) -> Task[Reader]:
     """Its error is the mean of the validation sets' character error rates."""
-    folds_on = cache(partial(_folds, mix))
+    folds = torch.from_numpy(mix.folds).to(best_device())
     is_loose = any(source.fold for source in mix.sources)
 
     def loss(net: Reader, batch: Batch) -> torch.Tensor:
@@ -40,7 +39,7 @@ def reading(mix: Mix, validations: Sequence[Validation] = ()) -> Task[Reader]:
         logits = net(rows.to(memory_format=torch.channels_last)).float()
         if is_loose:
             chances = logits.softmax(2)
-            counted_as = folds_on(pixels.device)[sources, None].expand_as(chances)
+            counted_as = folds[sources, None].expand_as(chances)
             logits = torch.full_like(chances, 1e-30).scatter_add(2, counted_as, chances).log()
         # torch's gradient for CTC is right only behind a log_softmax.
         scores, lengths = logits.log_softmax(2).transpose(0, 1), classes.count_nonzero(1)
@@ -52,10 +51,6 @@ def reading(mix: Mix, validations: Sequence[Validation] = ()) -> Task[Reader]:
         return sum(error_rate(net, mix, validation) for validation in validations) / max(1, len(validations))
 
     return Task(mix.row, loss, error)
-
-
-def _folds(mix: Mix, device: torch.device) -> torch.Tensor:
-    return torch.from_numpy(mix.folds).to(device)
 
 
 def error_rate(net: Reader, mix: Mix, validation: Validation) -> float:

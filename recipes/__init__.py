@@ -1,0 +1,1 @@
+"""How each shipped model is trained. See docs/models.md."""

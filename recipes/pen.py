@@ -1,0 +1,60 @@
+"""Draws pen strokes as ink: uint8, 0 for paper."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import cv2
+import numpy as np
+
+from hwr import Floats, Grey
+from recipes.chance import Random, happens, pick
+
+Strokes: TypeAlias = list[Floats]
+"""Each is a run of (x, y) points. The unit is about a capital's height, y points down, and 0 is mid x-height."""
+
+_BORDER = 8
+_SUBPIXEL_BITS = 3
+
+
+def trace(canvas: Grey, strokes: Iterable[Floats], thickness: int) -> Grey:
+    """Draws strokes, given in pixels, onto `canvas`."""
+    runs = [(stroke * 2**_SUBPIXEL_BITS).astype(np.int32) for stroke in strokes]
+    runs = [run if len(run) > 1 else np.repeat(run, 2, 0) for run in runs]
+    return cv2.polylines(canvas, runs, False, 255, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
+
+
+def draw(rng: Random, strokes: Strokes, size: float, thickness: int | None = None) -> Grey:
+    """At `size` pixels to the unit, with every stroke a little out of place."""
+    counts = [len(stroke) for stroke in strokes]
+    slips = rng.normal(0, rng.uniform(0, 0.025), (len(strokes), 2))
+    points = (np.concatenate(strokes) + np.repeat(slips, counts, 0)) * size
+    points -= points.min(0) - _BORDER
+    width, height = (points.max(0) + _BORDER).astype(int)
+    thickness = thickness or pick(rng, [1, 1, 1, 2, 2] if size < 40 else [1, 1, 2, 2, 2, 3])
+    ink = trace(np.zeros((height, width), np.uint8), np.split(points, np.cumsum(counts)[:-1]), thickness)
+    if happens(rng, 0.08):  # a chisel nib
+        ink = cv2.dilate(ink, np.eye(3, dtype=np.uint8)[::-1].copy())
+    return ink
+
+
+def reshaped(rng: Random, strokes: Strokes, force: float) -> Strokes:
+    """As the same hand might write them another time: a little wider, taller, more slanted or bent."""
+    wider, taller, slant, tilt, bend = rng.normal(0, force, 5)
+    points = np.concatenate(strokes)
+    points = (points - (points[:, 0].mean(), 0)) @ np.array([[1 + wider, tilt / 3], [slant, 1 + taller]])
+    points += bend / 2 * np.sin(points[:, ::-1] * rng.uniform(2, 6, 2) + rng.uniform(0, 2 * np.pi, 2))
+    return np.split(points, np.cumsum([len(stroke) for stroke in strokes])[:-1])
+
+
+def in_a_row(rng: Random, pieces: Iterable[Strokes], gap: float) -> Strokes:
+    """Pieces from left to right. An empty one is a space."""
+    strokes, x = [], 0.0
+    for piece in pieces:
+        if not piece:
+            x += rng.uniform(0.45, 1.0)
+            continue
+        xs = np.concatenate(piece)[:, 0]
+        shift = np.array([x - xs.min(), rng.normal(0, 0.04)])
+        strokes += [stroke + shift for stroke in piece]
+        x += xs.max() - xs.min() + gap * rng.uniform(0.6, 1.4)
+    return strokes

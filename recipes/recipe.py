@@ -1,0 +1,76 @@
+"""What a reader's recipe consists of, and the parts that the recipes for ink share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import hwr
+from hwr_imaging.light import flatten
+from hwr_reader.strips import HEIGHT, straighten
+from hwr_reader.training.net import Shape
+from hwr_reader.training.rows import DrawLine, Example, Fold, Mix
+from hwr_reader.training.task import Validation
+from recipes import data
+from recipes.chance import Random, happens, pick
+from recipes.scanning import photographed, strip_of
+from recipes.splicing import Cutter, Piece, Splicer
+
+DrawInk: TypeAlias = Callable[[Random], tuple[hwr.Grey, str]]
+"""Gives ink of any size and slope, and its text."""
+
+
+class Materials(NamedTuple):
+    data: Path
+    fonts: Path
+    earlier: hwr.State
+    """The reader that is being replaced. It only finds where real lines can be cut."""
+
+
+class Recipe(NamedTuple):
+    mix: Mix
+    validations: Mapping[str, Validation]
+    shape: Shape
+    batch: int
+    dropout: float = 0.1
+
+
+def scanned(draw: DrawInk, camera: float = 0.15, patterned: float = 0.0) -> DrawLine:
+    """Straightens what `draw` gives, after photographing the share `camera` of it."""
+
+    def draw_line(rng: Random) -> Example:
+        ink, text = draw(rng)
+        return strip_of(photographed(rng, ink, patterned) if happens(rng, camera) else ink), text
+
+    return draw_line
+
+
+def one_of(*draws: DrawLine) -> DrawLine:
+    return lambda rng: pick(rng, draws)(rng)
+
+
+def real_lines(
+    lines: Sequence[data.Picture], cutter: Cutter, widest: int, ending: str = "", ruled: bool = False
+) -> Splicer:
+    def cut(line: data.Picture) -> list[Piece]:
+        strip = strip_of(~flatten(line.image), ruled)
+        return cutter.cut(strip, line.text) if strip.size else []
+
+    with ThreadPoolExecutor() as pool:
+        found = [(pieces, line.writer) for pieces, line in zip(pool.map(cut, lines), lines, strict=True) if pieces]
+    return Splicer([pieces for pieces, _ in found], [writer for _, writer in found], widest, ending)
+
+
+def validation(
+    lines: Sequence[tuple[hwr.Grey, str]], stretch: float, fold: Fold | None = None, ruled: bool = False
+) -> Validation:
+    """Of pictures of lines, dark on light."""
+    return Validation([(straighten(~flatten(grey), HEIGHT, stretch, ruled).image, text) for grey, text in lines], fold)
+
+
+def held_out_lines(archive: Path) -> list[tuple[hwr.Grey, str]]:
+    return [(picture.image, picture.text) for picture in data.pictures(archive, held_out=True)]
+
+
+def held_out_glyphs(path: Path) -> list[tuple[hwr.Grey, str]]:
+    return [(image, label) for label, images in data.glyphs(path, held_out=True).items() for image in images]

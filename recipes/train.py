@@ -1,0 +1,93 @@
+"""Trains one of the shipped nets, and leaves its weights in a file."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+import torch
+import typer
+from safetensors.numpy import load_file, save
+
+import hwr
+from hwr_reader.training import loop, task, weights
+from hwr_reader.training.finder import Finder
+from hwr_reader.training.net import Reader
+from recipes import finder
+from recipes.recipe import Materials, Recipe
+from recipes.streets import Streets
+
+Name: TypeAlias = Literal["vietnamese", "tibetan", "digits", "doorplate", "finder"]
+
+_POOL = 100_000
+_CHECKS = 4
+
+
+class Job(NamedTuple, Generic[loop.Net]):
+    net: loop.Net
+    task: loop.Task[loop.Net]
+    batch: int
+    arrays: Callable[[loop.Net], hwr.State]
+    errors: Callable[[loop.Net], str] = lambda net: ""
+
+
+def shipped(profile: str) -> Path:
+    return Path(__file__).parents[1] / f"plugins/hwr_{profile}/{profile}.hwr"
+
+
+def _reader_job(recipe: Recipe, start: hwr.State | None) -> Job[Reader]:
+    mix, validations = recipe.mix, recipe.validations
+    if start is None:
+        net = Reader(mix.symbols, recipe.shape, recipe.dropout)
+    else:
+        net = weights.unpack_reader(start).grown(mix.symbols, recipe.shape, recipe.dropout)
+
+    def errors(net: Reader) -> str:
+        return ", ".join(f"{name} {task.error_rate(net, mix, lines):.2%}" for name, lines in validations.items())
+
+    return Job(net, task.reading(mix, list(validations.values())), recipe.batch, weights.pack_reader, errors)
+
+
+def _finder_job(street: Streets, start: hwr.State | None) -> Job[Finder]:
+    net = Finder()
+    if start is not None:
+        weights.load_weights(net, start)
+    return Job(net, loop.Task(partial(finder.scene, street), finder.loss), finder.BATCH, weights.weights_of)
+
+
+def main(
+    name: Name,
+    data: Annotated[Path, typer.Argument(help="The folder of packed sets.")],
+    fonts: Annotated[Path, typer.Argument(help="The folder that fetch_fonts.sh filled.")],
+    output: Annotated[Path, typer.Argument(help="The safetensors file to write.")],
+    minutes: float = 10,
+    start: Annotated[Path | None, typer.Option(help="Earlier weights to go on from.")] = None,
+    rate: float = 2.5e-3,
+    workers: Annotated[int, typer.Option(help="Processes that draw examples.")] = (os.cpu_count() or 1) - 1,
+    compiled: Annotated[bool, typer.Option(help="Spend a minute on making each step quicker.")] = False,
+    seed: int = 0,
+) -> None:
+    earlier = load_file(start) if start else None
+    job: Job[Any]
+    if name == "finder":
+        job = _finder_job(Streets(data, fonts), earlier)
+    else:
+        materials = Materials(data, fonts, hwr.Model.open(shipped(name)).state("reader.ctc"))
+        job = _reader_job(import_module(f"recipes.{name}").recipe(materials), earlier)
+
+    def report(progress: loop.Progress, best: Any) -> None:
+        with hwr.atomic_write(output) as file:
+            file.write(save({key: np.ascontiguousarray(array) for key, array in job.arrays(best).items()}))
+        print(f"{name}: {progress.seconds:.0f} s, {progress.steps} steps, loss {progress.loss:.3f}", job.errors(best))
+
+    plan = loop.Plan(
+        seconds=60 * minutes, batch=job.batch, rate=rate, checks=_CHECKS, workers=workers, pool=_POOL, seed=seed
+    )
+    loop.train(job.net, job.task._replace(loss=torch.compile(job.task.loss, disable=not compiled)), plan, report)
+
+
+if __name__ == "__main__":
+    typer.run(main)
