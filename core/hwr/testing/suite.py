@@ -5,11 +5,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 from hypothesis import strategies as st
 
 from hwr import plugins
 from hwr.chain import Link, build_step, needs_model
-from hwr.errors import HwrError, UsageError, unknown
+from hwr.errors import HwrError, ProfileError, UsageError, unknown
 from hwr.profiles import load_profile, profile_names
 from hwr.recognizer import load
 from hwr.testing import strategies
@@ -108,8 +109,19 @@ def _of_unused_step(stage: str, name: str, examples: int) -> Iterator[Check]:
     with suppress(HwrError):
         step = build_step(stage, {"use": name}, name)
         if getattr(step, "takes", "regions") == "regions" and not needs_model(step):
-            return _of_step(name, Placed(Link(stage, name, step, {})), examples, None)
+            alone = Placed(Link(stage, name, step, {}))
+            if not _needs_another(alone):
+                return _of_step(name, alone, examples, None)
     return iter([Check(name, "all", lambda: None, "it cannot run alone, and no profile that loads names it")])
+
+
+def _needs_another(step: Placed) -> bool:
+    """A step says with a `ProfileError` that its input must first be prepared. Other errors are for the checks."""
+    try:
+        step.outputs([np.eye(12, 20, dtype=np.uint8) * strategies.WHITE])
+    except Exception as error:
+        return isinstance(error, ProfileError)
+    return False
 
 
 def _of_step(subject: str, step: Placed, examples: int, trial: Trial | None) -> Iterator[Check]:
