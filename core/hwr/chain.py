@@ -61,7 +61,7 @@ class Chain:
     def restore(self, model: Model, links: list[Link] | None = None) -> None:
         """Give the steps, or some of them, their arrays. They must be set as they were in training."""
         links = self.links if links is None else links
-        trained = self if model.profile == self.written_out().to_table() else Chain(model.own_profile())
+        trained = Chain(model.own_profile())
         shaping = self.at("extract", "classify")
         if self.links[-1] in links and (before := _keys(trained.at("extract", "classify"))) != _keys(shaping):
             raise ModelError(

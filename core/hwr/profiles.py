@@ -39,6 +39,7 @@ class Profile(Struct, frozen=True, kw_only=True):
     extract: tuple[Table, ...] = ()
     classify: Table
     pattern: str | None = None
+    same: tuple[tuple[str, str], ...] = ()
     order: Literal["reading", "score"] = "reading"
     min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.0
     word_ends: str = ""

@@ -118,10 +118,11 @@ class Recognizer:
     def _limit(self, limits: _Limits) -> None:
         if limits.level not in get_args(Level):
             raise UsageError(unknown("level", limits.level, get_args(Level)))
-        own_pattern = self.profile.pattern if limits[1:] == (None, None, None) and limits.level != "glyph" else None
+        is_unlimited = limits == _Limits(limits.level) and limits.level != "glyph"
+        pattern = self.profile.pattern if is_unlimited else limits.pattern
         one_glyph = limits.level == "glyph" and not self._pipeline.classifies_glyphs
         self._limits = limits
-        self._constraint = constrain(limits.allow, limits.pattern or own_pattern, limits.lexicon, one_glyph)
+        self._constraint = constrain(limits.allow, pattern, limits.lexicon, one_glyph, self.profile.same)
 
     def _read_upright(self, whole: Region, watch: Watch | None) -> tuple[int, Outcome]:
         """The reading as the page lies, unless that is poor and a turned one is good and far better."""

@@ -50,21 +50,22 @@ def command(
         str(output), several=[item.source for item in inputs] != sources[:1]
     )
     own_files: list[object] = [profile, model, lexicon, form]
+    changes = shared.parse_settings(settings)
     reader: Reader
+    identity: FormReader | hwr.Recognizer
 
     if form:
         from hwr.forms import FormReader, load_form
 
-        if any((model, level != "auto", allow, pattern, lexicon, settings, debug)):
-            raise UsageError("a form's file says how each field is read: with --form, only --profile may add to that")
+        if any((level != "auto", allow, pattern, lexicon, debug)):
+            raise UsageError("--as, --allow, --pattern, --lexicon and --debug do not go with --form")
         layout = load_form(form)
-        reader = identity = FormReader(layout, profile)
+        reader = identity = FormReader(layout, hwr.load(profile, model, settings=changes) if profile or model else None)
         writer = Writer(chosen, identity.language, layout.columns)
         own_files += layout.files
         if target and to_folder and chosen in _SPREADSHEETS:  # the sides of one form may be separate inputs
             target, to_folder = target / f"{form.stem}{chosen.suffix}", False
     else:
-        changes = shared.parse_settings(settings)
         recognizer = hwr.load(
             profile, model, level=level, allow=allow, pattern=pattern, lexicon=lexicon, settings=changes
         )
