@@ -1,0 +1,101 @@
+"""How well the default profiles read the test sets, as the table in docs/accuracy.md."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+import typer
+
+import hwr
+from hwr.evaluation import Scores, spread
+
+_AS_WRITTEN = hwr.Scoring()
+_LOWER_CASE = hwr.Scoring(ignore_case=True, as_space=",.-")
+_UNSPACED = hwr.Scoring(ignore=" ")
+_DIGITS = "0123456789"
+_WITHOUT_LANGUAGE = {"classify.language": False}
+
+
+class Benchmark(NamedTuple):
+    name: str
+    """A folder of unpacked sets' path. Its first part is the profile that reads it."""
+    measure: Literal["CER", "exact"]
+    target: float
+    scoring: hwr.Scoring = _AS_WRITTEN
+    level: hwr.Level = "auto"
+
+    @property
+    def profile(self) -> str:
+        return self.name.partition("/")[0]
+
+    def score(self, samples: Sequence[hwr.Sample], language: bool = True) -> Scores:
+        return hwr.evaluate(_recognizer(self.profile, language).constrained(level=self.level), samples, self.scoring)
+
+    def figure(self, scores: Scores) -> float:
+        return scores.cer if self.measure == "CER" else scores.exact
+
+
+BENCHMARKS = [
+    Benchmark("vietnamese/cinnamon-test", "CER", 0.028),
+    Benchmark("vietnamese/vnondb-lines-test", "CER", 0.022),
+    Benchmark("vietnamese/vnondb-pages-test", "CER", 0.028),
+    Benchmark("vietnamese/vnondb-words-test", "CER", 0.024),
+    Benchmark("vietnamese/letters-test", "exact", 0.90, _LOWER_CASE, "glyph"),
+    Benchmark("tibetan/woodblock-test", "CER", 0.023, _UNSPACED),
+    Benchmark("tibetan/handwritten-test", "CER", 0.08, _UNSPACED),
+    Benchmark("tibetan/print-test", "CER", 0.004, _UNSPACED),
+    Benchmark("tibetan/consonants-test", "exact", 0.97, _UNSPACED, "glyph"),
+    Benchmark("tibetan/digits-test", "exact", 0.985, _UNSPACED, "glyph"),
+    Benchmark("digits/mnist-test", "exact", 0.997),
+    Benchmark("digits/usps-test", "exact", 0.983),
+    Benchmark("digits/cheques-test", "exact", 0.95, hwr.Scoring(only=_DIGITS)),
+    Benchmark("doorplate/svhn-test", "exact", 0.95, hwr.Scoring(only=_DIGITS, first_line=True)),
+    Benchmark("doorplate/signs-test", "exact", 33 / 34, hwr.Scoring(first_line=True)),
+]
+
+
+@cache
+def _recognizer(profile: str, language: bool) -> hwr.Recognizer:
+    return hwr.load(profile, settings=None if language else _WITHOUT_LANGUAGE)
+
+
+def _row(*cells: object) -> str:
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def _repeats(benchmark: Benchmark, samples: Sequence[hwr.Sample], scores: Scores, data: Path) -> Iterator[str]:
+    """VNOnDB's writers copied the same texts, so a reader can do well on it by heart."""
+    paragraphs = " ".join(np.load(data / "vietnamese/vnondb-train.npz")["line_text"])
+    yield from (_row("VNOnDB lines", "samples", "CER", "without the language model"), _row(*["---"] * 4))
+    unaided = benchmark.score(samples, language=False)
+    for name, wanted in [("all", (True, False)), ("in a training text", (True,)), ("in none", (False,))]:
+        parts = [[case for case in each.cases if (case.truth in paragraphs) in wanted] for each in (scores, unaided)]
+        yield _row(name, len(parts[0]), *(f"{Scores(cases, 0).cer:.2%}" for cases in parts))
+
+
+def main(
+    sets: Annotated[Path, typer.Argument(help="The folder of unpacked sets.")],
+    data: Annotated[Path, typer.Argument(help="The folder of packed sets, for VNOnDB's training texts.")],
+    only: Annotated[str, typer.Option(help="Score the sets whose path holds this.")] = "",
+    limit: Annotated[int, typer.Option(help="The most samples of one set.")] = 100_000,
+) -> None:
+    print(_row("set", "samples", "measure", "result", "target", "met"), _row(*["---"] * 6), sep="\n")
+    second_table: list[str] = []
+    for benchmark in BENCHMARKS:
+        if only not in benchmark.name:
+            continue
+        samples = spread(hwr.read_dataset(sets / benchmark.name), limit)
+        figure = benchmark.figure(scores := benchmark.score(samples))
+        is_met = figure <= benchmark.target if benchmark.measure == "CER" else figure >= benchmark.target
+        name = benchmark.name + ", `--as glyph`" * (benchmark.level == "glyph")
+        cells = benchmark.measure, f"{figure:.2%}", f"{benchmark.target:.1%}", "yes" if is_met else "no"
+        print(_row(name, len(samples), *cells), flush=True)
+        if "vnondb-lines" in benchmark.name:
+            second_table = ["", *_repeats(benchmark, samples, scores, data)]
+    print(*second_table, sep="\n")
+
+
+if __name__ == "__main__":
+    typer.run(main)
