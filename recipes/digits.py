@@ -127,4 +127,4 @@ def recipe(materials: Materials) -> Recipe:
     mix = Mix(symbols=ALPHABET, sources=sources, fillers=[digit], width=_ROW, place=partial(place, stretch=STRETCH))
     validations = {name: validation(held_out_glyphs(folder / f"{name}-train.npz"), STRETCH) for name in ("mnist", "usps")}
     validations["cheques"] = validation(held_out_lines(folder / "cheques-train.zip"), STRETCH, _as_cheque_labels)
-    return Recipe(mix, validations, Shape((16, 48, 64), 128, (1, 1, 2, 1), (1, 2)), batch=128)
+    return Recipe(mix, validations, Shape((16, 48, 64), 128, (1, 1, 2, 1), (1, 2)), batch=96)

@@ -110,7 +110,7 @@ def recipe(materials: Materials) -> Recipe:
     foreign, printer = Foreign(materials.fonts, TIBETAN_LETTERS), Printer((materials.fonts / "print").iterdir())
 
     def framed(draw: Callable[[Random], Sign], wide: float = 0.0) -> DrawLine:
-        return lambda rng: _cut_out(rng, draw(rng), happens(rng, wide))
+        return lambda rng: _cut_out(rng, streets.askew(rng, draw(rng)), happens(rng, wide))
 
     def other_words(rng: Random) -> Sign:
         kind = rng.random()
@@ -141,7 +141,7 @@ def recipe(materials: Materials) -> Recipe:
     ]
     fillers = [real, real, shuffled, mosaic, drawn, drawn, wall]
     mix = Mix(symbols=ALPHABET, sources=sources, fillers=fillers, width=_ROW, place=_place, is_ink=False)
-    return Recipe(mix, {"svhn": _validation(materials)}, Shape((32, 80, 112), 160, (1, 1, 2), (2, 2)), batch=96)
+    return Recipe(mix, {"svhn": _validation(materials)}, Shape((32, 80, 112), 160, (1, 1, 2), (2, 2)), batch=64)
 
 
 def _validation(materials: Materials) -> Validation:

@@ -16,7 +16,7 @@ from recipes.streets import Sign, Streets
 
 SIDE = 256
 BATCH = 96
-_HEIGHTS = np.log([12, 64])
+_HEIGHTS = np.log([11, 64])
 """Of the writing, in pixels: more than the factor of two between the levels of the finder's pyramid."""
 _CENTRES = (np.arange(SIDE // CELL, dtype=np.float32) + 0.5) * CELL
 
@@ -28,7 +28,8 @@ def scene(street: Streets, rng: Random) -> tuple[Grey, Floats]:
         _stick(rng, canvas, street.drawn(rng, streets.word(rng)), [])
     boxes: list[Floats] = []
     for _ in range(between(rng, 1, 9)):
-        _stick(rng, canvas, pick(rng, [*[street.real] * 7, street.drawn, street.drawn, street.lengthened])(rng), boxes)
+        sign = pick(rng, [*[street.real] * 7, street.drawn, street.drawn, street.lengthened])(rng)
+        _stick(rng, canvas, streets.askew(rng, sign), boxes)
 
     target = np.zeros((5, len(_CENTRES), len(_CENTRES)), np.float32)
     xs, ys = np.meshgrid(_CENTRES, _CENTRES)

@@ -11,6 +11,7 @@ from recipes.chance import Random, happens
 
 SIZE = 44
 """A glyph's longer side, in pixels. Pen strokes that stand among glyphs are drawn at this many to the unit."""
+_BEND_ROOM = 12
 
 
 def resized(image: Grey, across: float, down: float) -> Grey:
@@ -34,7 +35,20 @@ def bank(*sets: Mapping[str, Sequence[Grey]]) -> dict[str, list[Grey]]:
 
 def sized(rng: Random, glyph: Grey) -> Grey:
     scale = SIZE / max(glyph.shape)
-    return resized(glyph, scale * rng.uniform(0.8, 1.15), scale * rng.uniform(0.85, 1.15))
+    glyph = resized(glyph, scale * rng.uniform(0.8, 1.15), scale * rng.uniform(0.85, 1.15))
+    return _bent(rng, glyph) if happens(rng, 0.5) else glyph
+
+
+def _bent(rng: Random, glyph: Grey) -> Grey:
+    """Turned by a few degrees, with its parts a little out of proportion."""
+    height, width = len(glyph) + 2 * _BEND_ROOM, glyph.shape[1] + 2 * _BEND_ROOM
+    # Enlarging a 5×5 map of where pixels come from gives a smooth one. Its knots fall in the middles of 25 cells.
+    knots = np.stack(np.meshgrid(*((np.arange(5) - 2) * side / 5 for side in (width, height))), axis=-1)
+    turn = rng.normal(0, 0.1)
+    knots = knots @ np.array([[1, turn], [-turn, 1]]) + rng.normal(0, 1.3, knots.shape)
+    knots += (np.array(glyph.shape[::-1]) - 1) / 2
+    origins = cv2.resize(knots.astype(np.float32), (width, height))
+    return cropped(cv2.remap(glyph, origins[..., 0], origins[..., 1], cv2.INTER_LINEAR))
 
 
 def thinned(glyph: Grey, level: float) -> Grey:

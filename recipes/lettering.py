@@ -116,6 +116,8 @@ class Lettering:
         return hat + [stroke + shift for stroke in tone]
 
     def _body(self, rng: Random, base: str, careful: bool) -> Strokes:
+        if base == "." and happens(rng, 0.3):  # the pen skids
+            return [np.array([(0, 0.24), (rng.uniform(0.05, 0.2), rng.normal(0.24, 0.03))])]
         if base in _SHAPES:
             return _shape(rng, base)
         quick = self._quick_letters.get(base, [])

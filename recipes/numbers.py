@@ -21,7 +21,7 @@ def number(rng: Random) -> str:
     if kind < 0.45:  # CTC must put a blank between equal neighbours, however close they are
         return digits(rng, 0, 3) + digits(rng, 1, 1) * between(rng, 2, 5)
     if kind < 0.75:
-        return pick(rng, ["-", *[""] * 15]) + amount(rng) + pick(rng, ["", "", "", "", "đ", "đ", " đ", "%"])
+        return pick(rng, ["-", *[""] * 15]) + amount(rng) + pick(rng, [*[""] * 6, "đ", "đ", "đ", " đ", "%", ".-", "."])
     if kind < 0.8:
         return digits(rng, 1, 2) + "%"
     return pick(rng, ".,--// ").join(digits(rng, 1, 4) for _ in range(between(rng, 2, 3)))

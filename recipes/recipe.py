@@ -35,12 +35,12 @@ class Recipe(NamedTuple):
     dropout: float = 0.1
 
 
-def scanned(draw: DrawInk, camera: float = 0.15, patterned: float = 0.0) -> DrawLine:
+def scanned(draw: DrawInk, camera: float = 0.15, patterned: float = 0.0, lowest: int = 32) -> DrawLine:
     """Straightens what `draw` gives, after photographing the share `camera` of it."""
 
     def draw_line(rng: Random) -> Example:
         ink, text = draw(rng)
-        return strip_of(photographed(rng, ink, patterned) if happens(rng, camera) else ink), text
+        return strip_of(photographed(rng, ink, patterned, lowest) if happens(rng, camera) else ink), text
 
     return draw_line
 

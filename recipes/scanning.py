@@ -18,9 +18,12 @@ def strip_of(ink: Grey, ruled: bool = False) -> Grey:
     return (straighten(ink, TALL, ruled=ruled).image * 255).astype(np.uint8)
 
 
-def photographed(rng: Random, ink: Grey, patterned: float = 0.0) -> Grey:
-    """What is left of `ink` after a small, grainy JPEG of it is cleaned. A share has a cheque's pattern behind it."""
-    scale = min(1.0, rng.uniform(32, 80) / len(ink))
+def photographed(rng: Random, ink: Grey, patterned: float, lowest: int) -> Grey:
+    """What is left of `ink` after a grainy JPEG of it, `lowest` pixels high or more, is cleaned.
+
+    The share `patterned` has a cheque's pattern behind it.
+    """
+    scale = min(1.0, rng.uniform(lowest, 2.5 * lowest) / len(ink))
     ink = np.pad(resized(ink, scale, scale), 5)
     darkness = ink * np.float32(rng.uniform(90, 200) / max(1, ink.max()))
     if happens(rng, patterned):

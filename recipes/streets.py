@@ -17,7 +17,7 @@ from recipes.printing import Printer
 PHOTO_SETS = ("doorplate/svhn-train.zip", "doorplate/svhn-train-extra.zip")
 _LETTERS = "ABCD" * 6 + "EF" * 2 + "GHJKLMNPQRSTUVWXYZ"
 _PATTERNS = [*["n"] * 9, "ns", "ns", "ns", "Ln", "L-n", "L/n", "m/m", "n/m", "n/m/m", "m/ms", "m-n", "m.m", "L n", "LLn"]
-_PATTERNS += ["W n", "mL-m", "Lm-m", "Lm.m"]
+_PATTERNS += ["W n", "No.m", "mL-m", "Lm-m", "Lm.m"]
 """n is a number, m a short one, s a suffix, L a capital and W a word."""
 
 
@@ -33,6 +33,21 @@ def enclosing(boxes: Floats) -> Floats:
     return np.concatenate([boxes[:, :2].min(0), boxes[:, 2:].max(0)])
 
 
+def askew(rng: Random, sign: Sign) -> Sign:
+    """One sign in eight is turned steeply, or has its characters set like stairs."""
+    width, height = sign.box[2:] - sign.box[:2]
+    if not happens(rng, 0.125) or len(sign.text) < 2 or height < 8:
+        return sign
+    slope = rng.uniform(-1, 1) * min(0.75, 1.2 * height / max(width, 1))
+    matrix = np.array([[1, -slope * rng.random(), 0], [slope, 1, 0]])
+    middle, size = (sign.box[:2] + sign.box[2:]) / 2, np.array(sign.image.shape[::-1]) + (0, round(height))
+    matrix[:, 2] = middle + (0, height / 2) - matrix[:, :2] @ middle
+    image = cv2.warpAffine(sign.image, matrix, size.tolist(), borderMode=cv2.BORDER_REPLICATE)
+    # Characters seldom fill the corners of their box.
+    reach = np.array([width + 0.5 * abs(matrix[0, 1]) * height, height + 0.7 * abs(slope) * width]) / 2
+    return Sign(image, sign.text, np.tile(middle + (0, height / 2), 2) + np.concatenate([-reach, reach]))
+
+
 def word(rng: Random) -> str:
     letters = "".join(pick(rng, "aeiou" * 2 + string.ascii_lowercase) for _ in range(between(rng, 3, 7)))
     return pick(rng, [letters.upper(), letters.upper(), letters.title()])
@@ -40,7 +55,11 @@ def word(rng: Random) -> str:
 
 def _suffix(rng: Random) -> str:
     capital = pick(rng, _LETTERS)
-    return pick(rng, [*[capital] * 7, *[pick(rng, "aabcde")] * 2, "bis", "bis", " bis", "Bis", "BIS", "ter", "/" + capital])
+    return pick(rng, [*[capital] * 7, *[pick(rng, "aaabcde")] * 2, "bis", "bis", " bis", "Bis", "BIS", "ter", "/" + capital])
+
+
+def _prefix(rng: Random) -> str:
+    return pick(rng, ["No", "No."]) if happens(rng, 0.2) else pick(rng, _LETTERS) + pick(rng, ["", "", "/", "-"])
 
 
 def address(rng: Random) -> str:
@@ -78,9 +97,9 @@ class Streets:
         if bottom - top < 14 or right - left < 4:
             return self.lengthened(rng)
         is_suffix = happens(rng, 0.75)
-        extra = _suffix(rng).strip() if is_suffix else pick(rng, _LETTERS) + pick(rng, ["", "", "/", "-"])
+        extra = _suffix(rng).strip() if is_suffix else _prefix(rng)
         ink = cropped(self._print.print(rng, extra, wobble=0))
-        scale = (bottom - top) * rng.uniform(0.5, 0.9) * (0.7 if extra in "ace" else 1) / len(ink)
+        scale = (bottom - top) * rng.uniform(0.5, 0.9) * (0.7 if extra in ("a", "c", "e") else 1) / len(ink)
         cover = cv2.GaussianBlur(np.pad(resized(ink, scale * rng.uniform(0.7, 1), scale), 1), (3, 3), 0.7) / 255
         height, width = min(len(cover), bottom), cover.shape[1]
 

@@ -190,7 +190,7 @@ def recipe(materials: Materials) -> Recipe:
     for name in _LINE_SETS:
         lines = [(image, respelt(text)) for image, text in held_out_lines(folder / f"{name}-train.zip")]
         validations[name] = validation(lines, STRETCH, _unspaced)
-    return Recipe(mix, validations, Shape((32, 64, 96), 224, (1, 1, 2, 1, 2, 1), (1, 2)), batch=64)
+    return Recipe(mix, validations, Shape((32, 64, 96), 224, (1, 1, 2, 1, 2, 1), (1, 2)), batch=32)
 
 
 def _by_book(line: data.Picture) -> data.Picture:

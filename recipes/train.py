@@ -13,9 +13,10 @@ import typer
 from safetensors.numpy import load_file, save
 
 import hwr
-from hwr_reader.training import loop, task, weights
+from hwr_reader.training import export, loop, task, weights
 from hwr_reader.training.finder import Finder
 from hwr_reader.training.net import Reader
+from hwr_reader.training.rows import LEVELS
 from recipes import finder
 from recipes.recipe import Materials, Recipe
 from recipes.streets import Streets
@@ -24,13 +25,17 @@ Name: TypeAlias = Literal["vietnamese", "tibetan", "digits", "doorplate", "finde
 
 _POOL = 100_000
 _CHECKS = 4
+_SAMPLES = 48
+"""Examples that set the ranges of the exported net's integers."""
+_AGREEMENT = 0.2
 
 
 class Job(NamedTuple, Generic[loop.Net]):
     net: loop.Net
     task: loop.Task[loop.Net]
     batch: int
-    arrays: Callable[[loop.Net], hwr.State]
+    weights: Callable[[loop.Net], hwr.State]
+    export: Callable[[loop.Net], hwr.State]
     errors: Callable[[loop.Net], str] = lambda net: ""
 
 
@@ -48,14 +53,19 @@ def _reader_job(recipe: Recipe, start: hwr.State | None) -> Job[Reader]:
     def errors(net: Reader) -> str:
         return ", ".join(f"{name} {task.error_rate(net, mix, lines):.2%}" for name, lines in validations.items())
 
-    return Job(net, task.reading(mix, list(validations.values())), recipe.batch, weights.pack_reader, errors)
+    rng = np.random.default_rng(0)
+    exported = partial(export.export_reader, strips=[mix.row(rng)[0] / np.float32(LEVELS) for _ in range(_SAMPLES)])
+    reading = task.reading(mix, list(validations.values()), _AGREEMENT)
+    return Job(net, reading, recipe.batch, weights.pack_reader, exported, errors)
 
 
 def _finder_job(street: Streets, start: hwr.State | None) -> Job[Finder]:
     net = Finder()
     if start is not None:
         weights.load_weights(net, start)
-    return Job(net, loop.Task(partial(finder.scene, street), finder.loss), finder.BATCH, weights.weights_of)
+    rng, scene = np.random.default_rng(0), partial(finder.scene, street)
+    exported = partial(export.export_finder, images=[scene(rng)[0] / np.float32(127.5) - 1 for _ in range(_SAMPLES)])
+    return Job(net, loop.Task(scene, finder.loss), finder.BATCH, weights.weights_of, exported)
 
 
 def main(
@@ -78,15 +88,20 @@ def main(
         materials = Materials(data, fonts, hwr.Model.open(shipped(name)).state("reader.ctc"))
         job = _reader_job(import_module(f"recipes.{name}").recipe(materials), earlier)
 
-    def report(progress: loop.Progress, best: Any) -> None:
+    def keep(arrays: hwr.State) -> None:
         with hwr.atomic_write(output) as file:
-            file.write(save({key: np.ascontiguousarray(array) for key, array in job.arrays(best).items()}))
+            file.write(save({key: np.ascontiguousarray(array) for key, array in arrays.items()}))
+
+    def report(progress: loop.Progress, best: Any) -> None:
+        keep(job.weights(best))
         print(f"{name}: {progress.seconds:.0f} s, {progress.steps} steps, loss {progress.loss:.3f}", job.errors(best))
 
     plan = loop.Plan(
         seconds=60 * minutes, batch=job.batch, rate=rate, checks=_CHECKS, workers=workers, pool=_POOL, seed=seed
     )
-    loop.train(job.net, job.task._replace(loss=torch.compile(job.task.loss, disable=not compiled)), plan, report)
+    loss = torch.compile(job.task.loss, disable=not compiled)
+    best, _ = loop.train(job.net, job.task._replace(loss=loss), plan, report)
+    keep(job.export(best))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ from collections import Counter
 from functools import partial
 from itertools import chain
 
-import cv2
 import numpy as np
 
 from hwr import UNREADABLE, Grey
@@ -17,7 +16,7 @@ from hwr_reader.training.task import Validation
 from recipes import data, pen, unreadable, vnondb
 from recipes.chance import Random, between, flattened, happens, pick
 from recipes.figures import Figures
-from recipes.glyph_rows import cropped
+from recipes.glyph_rows import cropped, resized
 from recipes.lettering import Lettering
 from recipes.numbers import digits, number
 from recipes.overlap import without_test_text
@@ -40,18 +39,20 @@ def _as_kalapa_labels(symbol: str) -> str:
 
 
 class Prose:
-    """Runs of news text, rare words, numbers and codes."""
+    """Runs of news text and of addresses, rare words, numbers and codes."""
 
-    def __init__(self, articles: list[str]) -> None:
+    def __init__(self, articles: list[str], addresses: list[str]) -> None:
+        self._places = " ".join(filter(_KNOWN.issuperset, addresses)).split()
         self._words = [word for article in articles for word in article.split() if _KNOWN.issuperset(word)]
         counts = Counter(self._words)
         self._rare = flattened({word: count for word, count in counts.items() if count > 1 and len(word) < 12}, 0.3)
 
     def words(self, rng: Random, most: int) -> list[str]:
         count = between(rng, 1, most)
-        if happens(rng, 0.4):
+        if happens(rng, 0.3):
             return [pick(rng, self._rare) for _ in range(count)]
-        return self._words[(start := between(rng, 0, len(self._words) - count)) : start + count]
+        words = self._places if happens(rng, 0.25) else self._words
+        return words[(start := between(rng, 0, len(words) - count)) : start + count]
 
     def text(self, rng: Random, most: int, capitals: float) -> str:
         words = [pick(rng, [number, _code])(rng) if happens(rng, 0.08) else word for word in self.words(rng, most)]
@@ -70,10 +71,11 @@ def _code(rng: Random) -> str:
 class Writer:
     """Every kind of Vietnamese ink that is drawn, not photographed."""
 
-    def __init__(self, materials: Materials) -> None:
+    def __init__(self, materials: Materials, addresses: list[str]) -> None:
         self._lettering = Lettering(materials.data)
         self._figures = Figures(materials.data, self._lettering)
-        self._prose = Prose(without_test_text(data.news(materials.data, 5000), materials.data / "vietnamese"))
+        texts = data.news(materials.data, 5000), addresses
+        self._prose = Prose(*(without_test_text(each, materials.data / "vietnamese") for each in texts))
         self._lines = [line for line in self._lettering.lines if _KNOWN.issuperset(line.text)]
         self._words = [word for line in self._lines for word in line.words if _KNOWN.issuperset(word.text)]
         self._vocabulary = flattened(Counter(word.text for word in self._words), 0.4)
@@ -86,7 +88,7 @@ class Writer:
         return pen.draw(rng, line.strokes, rng.uniform(28, 52)), line.text
 
     def word(self, rng: Random) -> tuple[Grey, str]:
-        if happens(rng, 0.55):
+        if happens(rng, 0.65):
             text, strokes, _ = pick(rng, self._words)
         else:
             text = pick(rng, self._vocabulary) if happens(rng, 0.7) else self._prose.words(rng, 1)[0]
@@ -120,7 +122,7 @@ class Writer:
         if base == letter or base == "i" or happens(rng, 0.25):
             return printer.print(rng, letter), letter
         body = cropped(printer.print(rng, base))
-        return self._lettering.accented(rng, letter, cv2.resize(body, None, fx=1.5, fy=1.5)), letter
+        return np.pad(cropped(self._lettering.accented(rng, letter, resized(body, 1.5, 1.5))), 4), letter
 
     def printed(self, rng: Random, most: int = 10) -> tuple[Grey, str]:
         text = self._prose.text(rng, most, 0.2)
@@ -159,15 +161,16 @@ def _validations(materials: Materials) -> dict[str, Validation]:
 
 def recipe(materials: Materials) -> Recipe:
     cutter = Cutter(materials.earlier, STRETCH, after=" ")
+    sets = (
+        data.pictures(materials.data / "vietnamese/cinnamon-train.zip"),
+        data.pictures(materials.data / "vietnamese/kalapa-train.zip", held_out=None),
+    )
     cinnamon, kalapa = (
         real_lines([line for line in lines if _KNOWN.issuperset(line.text)], cutter, _WIDEST_STRIP, " ", ruled=True)
-        for lines in (
-            data.pictures(materials.data / "vietnamese/cinnamon-train.zip"),
-            data.pictures(materials.data / "vietnamese/kalapa-train.zip", held_out=None),
-        )
+        for lines in sets
     )
-    writer = Writer(materials)
-    word, letter, figures = scanned(writer.word, 0.1), scanned(writer.letter, 0.4), scanned(writer.figures)
+    writer = Writer(materials, [line.text for lines in sets for line in lines])
+    word, letter, figures = scanned(writer.word, 0.1), scanned(writer.letter, 0.45, lowest=22), scanned(writer.figures)
     phrase = one_of(scanned(partial(writer.printed, most=2)), scanned(partial(writer.lettered, most=2)))
     foreign = scanned(Foreign(materials.fonts, TIBETAN_LETTERS).word)
     any_line = one_of(cinnamon.spliced, kalapa.spliced, scanned(writer.line), scanned(writer.printed))
@@ -184,12 +187,12 @@ def recipe(materials: Materials) -> Recipe:
         return unreadable.turned(rng, strip, " ".join(UNREADABLE for _ in text.split()))
 
     sources = [
-        Source(11, cinnamon.excerpt),
+        Source(10, cinnamon.excerpt),
         Source(11, cinnamon.spliced),
-        Source(7, kalapa.excerpt, _as_kalapa_labels),
-        Source(7, kalapa.spliced, _as_kalapa_labels),
-        Source(17, scanned(writer.line, 0.1)),
-        Source(13, word),
+        Source(6, kalapa.excerpt, _as_kalapa_labels),
+        Source(6, kalapa.spliced, _as_kalapa_labels),
+        Source(20, scanned(writer.line, 0.1)),
+        Source(15, word),
         Source(11, scanned(writer.sentence)),
         Source(4, scanned(writer.lettered)),
         Source(7, scanned(writer.printed, 0.3)),
@@ -202,4 +205,4 @@ def recipe(materials: Materials) -> Recipe:
     fillers = [*[word] * 10, *[letter] * 4, *[cinnamon.short] * 3, phrase, phrase, figures]
     fillers += [one_of(struck, struck, foreign), unreadable.no_writing]
     mix = Mix(symbols=ALPHABET, sources=sources, fillers=fillers, width=_ROW, place=partial(place, stretch=STRETCH))
-    return Recipe(mix, _validations(materials), Shape((32, 64, 96), 256, (1, 1, 2, 1, 2, 1, 2), (1, 2)), batch=64)
+    return Recipe(mix, _validations(materials), Shape((32, 64, 96), 256, (1, 1, 2, 1, 2, 1, 2), (1, 2)), batch=48)

@@ -14,7 +14,7 @@ from hwr_reader.training.loop import Task, best_device
 from hwr_reader.training.net import Reader, with_margins
 from hwr_reader.training.pool import Batch
 from hwr_reader.training.rows import LEVELS, Example, Fold, Mix
-from hwr_reader.training.wear import wear
+from hwr_reader.training.wear import two_views, wear
 
 _WIDTH_STEP = 128
 """Validation lines are padded to a multiple of this, because each new shape costs the device a new plan."""
@@ -27,16 +27,23 @@ class Validation(NamedTuple):
     fold: Fold | None = None
 
 
-def reading(mix: Mix, validations: Sequence[Validation] = ()) -> Task[Reader]:
-    """Its error is the mean of the validation sets' character error rates."""
+def reading(mix: Mix, validations: Sequence[Validation] = (), agreement: float = 0.0) -> Task[Reader]:
+    """Its error is the mean of the validation sets' character error rates.
+
+    With `agreement`, each row is read twice, worn differently, and this is the weight of the two readings' divergence
+    (consistency-regularised CTC). It is for runs that are long enough to learn their real lines by heart.
+    """
     folds = torch.from_numpy(mix.folds).to(best_device())
     is_loose = any(source.fold for source in mix.sources)
 
     def loss(net: Reader, batch: Batch) -> torch.Tensor:
         pixels, classes, sources = batch
         with torch.autocast(pixels.device.type, enabled=False):
-            rows = wear(pixels[:, None] / LEVELS, mix.is_ink)
+            rows = (two_views if agreement else wear)(pixels[:, None] / LEVELS, mix.is_ink)
         logits = net(rows.to(memory_format=torch.channels_last)).float()
+        divergence = _divergence(logits) if agreement else 0.0
+        if agreement:
+            classes, sources = classes.repeat(2, 1), sources.repeat(2)
         if is_loose:
             chances = logits.softmax(2)
             counted_as = folds[sources, None].expand_as(chances)
@@ -45,12 +52,19 @@ def reading(mix: Mix, validations: Sequence[Validation] = ()) -> Task[Reader]:
         scores, lengths = logits.log_softmax(2).transpose(0, 1), classes.count_nonzero(1)
         frames = torch.full_like(lengths, len(scores))
         total = functional.ctc_loss(scores, classes.long(), frames, lengths, reduction="sum", zero_infinity=True)
-        return total / lengths.sum().clamp(min=len(lengths))
+        return (total + agreement * divergence) / lengths.sum().clamp(min=len(lengths))
 
     def error(net: Reader) -> float:
         return sum(error_rate(net, mix, validation) for validation in validations) / max(1, len(validations))
 
     return Task(mix.row, loss, error)
+
+
+def _divergence(logits: torch.Tensor) -> torch.Tensor:
+    """Of every frame from the same frame in the other half of the batch, which is taken as its teacher."""
+    scores = logits.log_softmax(2)
+    teachers = scores.detach().roll(len(scores) // 2, 0)
+    return functional.kl_div(scores, teachers, reduction="sum", log_target=True)
 
 
 def error_rate(net: Reader, mix: Mix, validation: Validation) -> float:

@@ -5,9 +5,9 @@ from torch import Tensor
 from torch.nn import functional
 
 
-def wear(rows: Tensor, is_ink: bool) -> Tensor:
+def wear(rows: Tensor, is_ink: bool, bending: float = 1.0) -> Tensor:
     """`rows` are (N, 1, 48, W): ink from 0 to 1, or photographs from -1 to 1."""
-    rows = _blurred(_warped(rows, force=2.4 if is_ink else 1.2))
+    rows = _blurred(_warped(rows, force=bending * (2.4 if is_ink else 1.2)))
     if is_ink:
         rows = _on_paper(_with_neighbours(_other_pen(rows)))
     else:
@@ -15,6 +15,12 @@ def wear(rows: Tensor, is_ink: bool) -> Tensor:
     grain = torch.randn_like(rows) * _amount(rows, 0.07, chance=0.5)
     rows = rows + (grain if is_ink else grain * (rows != 0))
     return _with_gaps(rows).clamp(0 if is_ink else -1, 1)
+
+
+def two_views(rows: Tensor, is_ink: bool) -> Tensor:
+    """The rows worn in one way, then all again in another, with more hidden. Their frames still line up."""
+    rows = _warped(rows, force=2.0 if is_ink else 1.0).repeat(2, 1, 1, 1)
+    return _with_patches_hidden(wear(rows, is_ink, bending=0.5))
 
 
 def _uniform(rows: Tensor, low: float = 0.0, high: float = 1.0) -> Tensor:
@@ -95,3 +101,9 @@ def _with_gaps(rows: Tensor) -> Tensor:
     """Hides a few narrow bands, so that the net learns to use what lies around them."""
     bands = torch.rand(len(rows), 1, 1, rows.shape[3] // 3, device=rows.device) > _uniform(rows, 0, 0.02)
     return rows * functional.interpolate(bands.to(rows.dtype), (1, rows.shape[3]))
+
+
+def _with_patches_hidden(rows: Tensor) -> Tensor:
+    """Each patch is a third of the height and about half a letter wide."""
+    patches = torch.rand(len(rows), 1, 3, rows.shape[3] // 8, device=rows.device) > _amount(rows, 0.08, chance=0.6)
+    return rows * functional.interpolate(patches.to(rows.dtype), rows.shape[2:])
