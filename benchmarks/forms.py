@@ -40,6 +40,7 @@ KINDS = {
     "card": Kind("digits", "glyph", "digits/mnist-test", "digits/mnist-train"),
 }
 TABLE_ROWS = 2
+SMALLEST_BODY = 0.1  # of a picture's inked height, for the middle half of its ink
 LONGEST_TEXT = 55  # characters: a longer line would have to be shrunk below any pen's size to fit its box
 
 
@@ -75,7 +76,7 @@ def copies(form: Form, sets: Path, split: str, count: int) -> Iterator[Copy]:
                     page, tick(slot.box.width), slot.box.left + rng.uniform(-8, 8), slot.box.top - rng.uniform(10, 28)
                 )
             if name in KINDS and slot.row <= TABLE_ROWS:
-                samples = [pools[name][rng.integers(len(pools[name]))] for _ in slot.parts]
+                samples = [_draw(pools[name], rng) for _ in slot.parts]
                 pictures = [hwr.load_image(sample.image).image for sample in samples]
                 for picture, box in zip(pictures, slot.parts, strict=True):
                     _write_loosely(
@@ -84,6 +85,15 @@ def copies(form: Form, sets: Path, split: str, count: int) -> Iterator[Copy]:
                 alone = "".join(readers[name].read(picture).text for picture in pictures)
                 entries.append(Entry(name, slot.row, "".join(sample.text for sample in samples), alone))
         yield Copy(photographed(page, rng, quarter_turns=number % 4), entries, ticked)
+
+
+def _draw(pool: list[hwr.Sample], rng: np.random.Generator) -> hwr.Sample:
+    """A few of the lines have a stray stroke far above or below. Fitted to a box, they would be under 1 mm tall."""
+    while True:
+        sample = pool[rng.integers(len(pool))]
+        rows = np.nonzero(flatten(hwr.load_image(sample.image).image) < 128)[0]
+        if len(rows) and np.ptp(np.percentile(rows, [25, 75])) >= SMALLEST_BODY * np.ptp(rows):
+            return sample
 
 
 def _write_loosely(page: hwr.Grey, ink: hwr.Grey, box: hwr.Box, rng: np.random.Generator, tall: float) -> None:

@@ -8,6 +8,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from hwr import Box, Grey
 
+BEND, CREASE = 0.005, 0.002  # of the page's height: 1.5 mm and 0.6 mm on A4
+
 
 def lettered(text: str, font: ImageFont.FreeTypeFont) -> Grey:
     """The ink of some text in a font: 255 where the pen was."""
@@ -42,7 +44,7 @@ def tick(size: int) -> Grey:
 
 
 def photographed(page: Grey, rng: np.random.Generator, quarter_turns: int = 0) -> bytes:
-    """A JPEG of the page on a desk: turned by up to 8°, in perspective, bent, shaded, blurred and noisy."""
+    """A JPEG of the page on a desk: turned by up to 8°, in perspective, bent, creased, shaded, blurred and noisy."""
     height, width = page.shape
     frame = np.array([width, height]) * rng.uniform(1.1, 1.35)
     corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
@@ -55,11 +57,11 @@ def photographed(page: Grey, rng: np.random.Generator, quarter_turns: int = 0) -
         return cv2.resize(heights, shape, interpolation=cv2.INTER_CUBIC)
 
     rows, columns = np.indices(page.shape, np.float32)
-    bend = 0.005 * height
-    bent = cv2.remap(
-        page, columns + smooth(4, bend, (width, height)), rows + smooth(4, bend, (width, height)), cv2.INTER_LINEAR,
-        borderMode=cv2.BORDER_REPLICATE,
-    )  # fmt: skip
+    crease = np.exp(-np.abs(rows[:, :1] - rng.uniform(0.2, 0.8) * height) / (0.06 * height))
+    across, down = (
+        smooth(4, BEND * height, (width, height)) + crease * rng.uniform(-CREASE, CREASE) * height for _ in "xy"
+    )
+    bent = cv2.remap(page, columns + across, rows + down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     to_frame = cv2.getPerspectiveTransform(corners, seen.astype(np.float32))
     photo = cv2.warpPerspective(bent, to_frame, size, borderValue=rng.uniform(40, 160))
     light = 0.75 + smooth(3, 0.18, size)

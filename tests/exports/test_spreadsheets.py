@@ -1,6 +1,7 @@
 import codecs
 import csv
 import io
+import json
 from datetime import datetime
 
 import openpyxl
@@ -90,6 +91,11 @@ def test_a_table_gives_a_row_for_each_of_its_rows(export):
         ("An", "1", "", "C"),
         ("Ba", "", "", ""),
     ]
+
+
+def test_json_records_a_gap_before_a_side(export):
+    data = export("json", [form_page(), form_page(page=3)], follows_failure=lambda page: page.page == 3)
+    assert [json.loads(line).get("follows_failure") for line in data.splitlines()] == [None, True]
 
 
 def joined(export, stack, one_document):

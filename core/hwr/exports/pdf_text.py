@@ -1,5 +1,6 @@
 """Invisible text for a PDF page, laid out so that extractors give back exactly the lines that were read."""
 
+import zlib
 from bisect import bisect
 from functools import cache
 from io import BytesIO
@@ -45,7 +46,8 @@ class TextLayers:
         lines = [line for line in page.lines if line.words]
         shown = [self._line(line, [_upright(word.box, page) for word in line.words], height) for line in lines]
         return self._pdf.make_stream(
-            "\n".join(["BT 3 Tr", *shown, "ET"]).encode(),
+            zlib.compress("\n".join(["BT 3 Tr", *shown, "ET"]).encode()),
+            Filter=Name.FlateDecode,
             Type=Name.XObject,
             Subtype=Name.Form,
             BBox=[0, 0, width, height],

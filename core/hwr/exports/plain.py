@@ -22,4 +22,6 @@ def write_text(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
 
 def write_json(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
     for page in pages:
-        write_lines([json.dumps(page.to_dict(), ensure_ascii=False)], out)
+        # Whoever joins a form's sides from this file must know of the gap, which leaves no other trace.
+        gap = {"follows_failure": True} if page.side and context.follows_failure(page) else {}
+        write_lines([json.dumps(page.to_dict() | gap, ensure_ascii=False)], out)

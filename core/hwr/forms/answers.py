@@ -31,6 +31,7 @@ class Answer(NamedTuple):
     text: str
     confidence: float
     lines: Sequence[Line] = ()
+    problem: str = ""
 
 
 def read_tick(written: Written) -> Answer:
@@ -60,6 +61,12 @@ class TextReader:
             self._as_part = recognizer.constrained(level="glyph" if rules.in_cells else "line", allow=allow)
 
     def read(self, written: Written) -> Answer:
+        answer = self._read(written)
+        if answer.text and self._whole and not self._whole.matches(answer.text):
+            return answer._replace(problem="it does not fit the pattern or the lexicon")
+        return answer
+
+    def _read(self, written: Written) -> Answer:
         inked = [part for part in written.parts if part]
         if not inked:
             return Answer("", 1.0)
@@ -94,8 +101,9 @@ def _usual_characters(column: Column, recognizer: Recognizer, is_divided: bool) 
     marks = "".join(mark for mark in _MARKS[column.type] if mark in recognizer.alphabet)
     needed = {"date": "" if is_divided else "/", "amount": column.notation}.get(column.type, "")
     if not digits or needed not in marks:
+        missing = f"'{needed}'" if digits else "digits"
         raise ProfileError(
-            f"its profile cannot read {f'{needed!r}' if digits else 'digits'}, so it would misread a written {column.type}; "
+            f"its profile cannot read {missing}, so it would misread a written {column.type}; "
             "choose another, or state with `allow` what is written there"
         )
     return digits + ("" if is_divided and column.type == "date" else marks)

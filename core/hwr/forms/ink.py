@@ -17,7 +17,8 @@ def ink_of(grey: Grey) -> Grey:
     reduced = grey[::_PAPER_REDUCTION, ::_PAPER_REDUCTION]
     window = np.ones((_WIDEST_INK // _PAPER_REDUCTION,) * 2, np.uint8)
     paper = cv2.morphologyEx(cv2.medianBlur(np.ascontiguousarray(reduced), 3), cv2.MORPH_CLOSE, window)
-    return ~cv2.divide(grey, cv2.resize(np.maximum(paper, 1), grey.shape[::-1]), scale=255)
+    paper = cv2.erode(paper, np.ones((3, 3), np.uint8))  # or the dark side of a shadow's edge would be a line of ink
+    return cv2.bitwise_not(cv2.divide(grey, cv2.resize(np.maximum(paper, 1), grey.shape[::-1]), scale=255))
 
 
 def scaled(region: Region, factor: float) -> Region:

@@ -11,10 +11,12 @@ from hwr.arrays import Floats, Grey
 from hwr.forms.ink import FULL_SIZE, at_size, ink_of
 from hwr.regions import Region
 
-_CANDIDATES = 12_000
+_CANDIDATES = 8000
+_BORDER = 16
 _CELLS = 16  # along the longer side
 _DISTINCT = 0.85  # a match counts if the runner-up is this much worse
 _FEWEST_MATCHES = 10
+_WELL_SPREAD = FULL_SIZE**2 / 6
 _TOLERANCE = FULL_SIZE / 100  # how far from flat the paper may lie
 
 
@@ -37,10 +39,13 @@ def landmarks_of(region: Region, size: int, count: int) -> Landmarks:
     """Up to `count` of them, found with the picture's longer side at `size`."""
     reduced = at_size(region, size)
     ink = ink_of(reduced.image)
-    detector = cv2.ORB.create(_CANDIDATES, nlevels=5, edgeThreshold=16, scoreType=cv2.ORB_FAST_SCORE, fastThreshold=25)
-    keys, descriptors = detector.compute(ink, _spread(detector.detect(ink), size / _CELLS)[:count])
+    detector = cv2.ORB.create(
+        _CANDIDATES, nlevels=5, edgeThreshold=_BORDER, scoreType=cv2.ORB_FAST_SCORE, fastThreshold=25
+    )
+    keys = detector.detect(ink) if min(ink.shape) > 2 * _BORDER else ()
     if not keys:
         return Landmarks(np.empty((0, 2)), np.empty((0, 32), np.uint8))
+    keys, descriptors = detector.compute(ink, _spread(keys, size / _CELLS)[:count])
     return Landmarks(project(reduced.to_source, np.array([key.pt for key in keys]) + 0.5), descriptors)
 
 
@@ -68,9 +73,18 @@ def match(blank: Landmarks, page: Landmarks) -> Match | None:
     to_blank, agreeing = cv2.findHomography(on_page, on_blank, cv2.RANSAC, _TOLERANCE)
     if to_blank is None or agreeing.sum() < _FEWEST_MATCHES or not np.linalg.det(to_blank):
         return None
-    shifts = project(to_blank, on_page) - on_blank
-    near = np.hypot(*shifts.T) < 2 * _TOLERANCE
-    return Match(np.linalg.inv(to_blank), on_blank[near], shifts[near])
+    near = np.hypot(*(project(to_blank, on_page) - on_blank).T) < 2 * _TOLERANCE
+    on_page, on_blank = on_page[near], on_blank[near]
+    if cv2.contourArea(cv2.convexHull(on_blank.astype(np.float32))) < _WELL_SPREAD:
+        # Perspective that is fitted to one corner of the form goes wild in the others.
+        to_blank = _similarity(on_page, on_blank)
+    return Match(np.linalg.inv(to_blank), on_blank, project(to_blank, on_page) - on_blank)
+
+
+def _similarity(points: Floats, targets: Floats) -> Floats:
+    """The turn, scale and shift of least squares, which as complex numbers is a straight line's fit."""
+    factor, shift = np.polyfit(points @ [1, 1j], targets @ [1, 1j], 1)
+    return np.array([[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag], [0, 0, 1]])
 
 
 def project(matrix: Floats, points: Floats) -> Floats:

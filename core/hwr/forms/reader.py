@@ -65,12 +65,12 @@ class FormReader:
         """One side of one copy. Raises InputError for a page that is not this form."""
         whole = scan.region(FULL_SIZE * 3 // 4)
         try:
-            side, aligned = recognise(whole, self._sides)
+            side, aligned, likeness = recognise(whole, self._sides)
         except InputError as cause:
             raise InputError(f"{scan.name}: {cause}") from None
         picture = whole.box
-        answers = [(written, self._answer(written)) for written in side.written(aligned, picture)]
-        used_rows = {_table_row(written.slot) for written, _ in answers if any(written.parts) or written.cut_off}
+        answers = [(written, self._answer(written)) for written in side.written(aligned, likeness, picture)]
+        used_rows = {_table_row(written.slot) for written, _ in answers if any(written.parts) or written.problem}
         answers = [entry for entry in answers if not entry[0].slot.row or _table_row(entry[0].slot) in used_rows]
         fields = tuple(_field(written, answer) for written, answer in answers)
         lines = tuple(
@@ -99,4 +99,5 @@ def _table_row(slot: Slot) -> tuple[str, int]:
 
 def _field(written: Written, answer: Answer) -> Field:
     field = filled(written.slot.column, answer.text, answer.confidence, written.box, written.slot.row)
-    return structs.replace(field, confidence=0.0, problem="partly outside the picture") if written.cut_off else field
+    problem = written.problem or answer.problem
+    return structs.replace(field, confidence=0.0, problem=problem) if problem else field

@@ -11,15 +11,17 @@ from hwr.errors import InputError, ProfileError
 from hwr.forms.alignment import Aligned, Aligner, searches
 from hwr.forms.erasing import FAINTEST_INK, Eraser
 from hwr.forms.form import Form, Slot
-from hwr.forms.ink import FULL_SIZE, at_size
-from hwr.forms.landmarks import match
+from hwr.forms.ink import FULL_SIZE, at_size, ink_of
+from hwr.forms.likeness import Judge, Likeness
 from hwr.forms.sorting import Sorter
 from hwr.regions import Region
 from hwr.results import Box
 
-_SAME_FORM = 0.75  # of the print: a stamp, a signature or a cropped corner may hide the rest
-_FEWEST_LANDMARKS = 40
-_IN_PICTURE = 0.9  # of a box's area
+_SAME_FORM = 0.8  # of the print: glare or a torn corner may take the rest
+_CERTAIN = 0.9  # from which no slower search is tried
+_RIVAL = 0.7  # of the best side's landmarks; a side that matches fewer shares only a letterhead
+_IN_PICTURE = 0.98  # of a box's area
+_OUT_OF_PLACE = 0.3  # of the print around a box
 
 
 class Written(NamedTuple):
@@ -32,7 +34,7 @@ class Written(NamedTuple):
     """The side of a square as large as a part, in the pixels of `parts`."""
     ink_around: float
     """The share of the box and its surroundings that is written on."""
-    cut_off: bool
+    problem: str
 
 
 class Side:
@@ -40,28 +42,32 @@ class Side:
         self.number = number
         self._slots = [slot for slot in form.slots if slot.column.side == number]
         blank = at_size(Region(form.blanks[number - 1]), FULL_SIZE)
-        from_blank = blank.replace(to_source=np.linalg.inv(blank.to_source))
-        self._boxes = from_blank.locate([slot.box for slot in self._slots])
-        self.aligner = Aligner(blank.image, self._boxes)
-        if len(self.aligner.landmarks.points) < _FEWEST_LANDMARKS or not self.aligner.has_print:
-            raise ProfileError(f"{form.origin}: side {number} has too little print outside its fields to be recognised")
-        self._eraser = Eraser(self.aligner.print)
-        self._sorter = Sorter(from_blank.locate([p for slot in self._slots for p in slot.parts]), self._eraser.clear)
+        locate = blank.replace(to_source=np.linalg.inv(blank.to_source)).locate
+        self._boxes = locate([slot.box for slot in self._slots])
+        print_ink = ink_of(blank.image)
+        self.judge = Judge(print_ink)
+        if not self.judge.has_print:
+            raise ProfileError(f"{form.origin}: the blank of side {number} has no print dark enough to align a page by")
+        self.aligner = Aligner(print_ink, Region(blank.image))
+        self._eraser = Eraser(print_ink)
+        self._sorter = Sorter(locate([part for slot in self._slots for part in slot.parts]), print_ink.shape)
 
-    def written(self, aligned: Aligned, picture: Box) -> list[Written]:
-        writing = self._eraser.writing(aligned.ink)
+    def written(self, aligned: Aligned, likeness: Likeness, picture: Box) -> list[Written]:
+        writing = self._eraser.writing(aligned.ink, likeness.absent)
         regions = iter(self._sorter.sort(writing))
         found = []
         for slot, box in zip(self._slots, self._boxes, strict=True):
-            to_source = aligned.to_source(box)
-            parts = [
-                part and part.replace(to_source=to_source @ part.to_source) for part in islice(regions, len(slot.parts))
-            ]
-            [in_source] = Region(writing, to_source=to_source).locate([box])
-            visible = in_source.within(picture)
-            cut_off = visible.area < _IN_PICTURE * in_source.area
+            page = Region(writing.ink, to_source=aligned.to_source(box))
+            own = islice(regions, len(slot.parts))
+            parts = [part and part.replace(to_source=page.to_source @ part.to_source) for part in own]
+            [in_source] = page.locate([box])
+            visible, problem = in_source.within(picture), ""
+            if visible.area < _IN_PICTURE * in_source.area:
+                problem = "it is not all in the picture"
+            elif self.judge.share_absent(likeness, box) > _OUT_OF_PLACE:
+                problem = "the print around it is not the blank's"
             size = (box.area / len(parts)) ** 0.5
-            found.append(Written(slot, visible, parts, size, _ink_around(writing, box), cut_off))
+            found.append(Written(slot, visible, parts, size, _ink_around(writing.ink, box), problem))
         return found
 
 
@@ -71,16 +77,26 @@ def _ink_around(writing: Grey, box: Box) -> float:
     return float((around.image >= FAINTEST_INK).mean())
 
 
-def recognise(page: Region, sides: Sequence[Side]) -> tuple[Side, Aligned]:
-    """The side that a page shows. Sides may share most of their print, so the closest wins."""
-    best: tuple[Side, Aligned] | None = None
-    for landmarks in searches(page):
-        for side in sides:
-            rough = match(side.aligner.landmarks, landmarks)
-            aligned = None if rough is None else side.aligner.align(page, rough)
-            if aligned and (not best or aligned.likeness > best[1].likeness):
-                best = side, aligned
-        if best and best[1].likeness >= _SAME_FORM:
-            return best
-    likeness = f": only {best[1].likeness:.0%} of the blank's print is there" if best else ""
-    raise InputError(f"not this form{likeness}")
+class Recognised(NamedTuple):
+    side: Side
+    aligned: Aligned
+    likeness: Likeness
+
+
+def recognise(page: Region, sides: Sequence[Side]) -> Recognised:
+    """The side that a page shows. One side may have all the print of the other, so the most evidence wins."""
+    tried: list[Recognised] = []
+    share = 0.0
+    for search in searches(page):
+        guesses = [(side, rough) for side in sides for rough in search(side.aligner)]
+        guesses.sort(key=lambda guess: -len(guess[1].points))
+        for side, rough in guesses:
+            is_rival = len(rough.points) >= _RIVAL * len(guesses[0][1].points)
+            if (is_rival or share < _CERTAIN) and (aligned := side.aligner.align(page, rough)):
+                tried.append(Recognised(side, aligned, side.judge.compare(aligned.ink, aligned.visible)))
+                share = max(share, tried[-1].likeness.share)
+        if share >= _CERTAIN:
+            break
+    if share < _SAME_FORM:
+        raise InputError(f"not this form: {share:.0%} of the blank's print was found, and {_SAME_FORM:.0%} is needed")
+    return max((each for each in tried if each.likeness.share >= _SAME_FORM), key=lambda each: each.likeness.evidence)

@@ -10,8 +10,8 @@ from hwr.results import Box, Column, Field
 
 TICKED, UNTICKED = "yes", "no"
 
-_YEARS = range(1000, 3000)
-_CURRENCY = re.compile(r"(?i)\s*(đ|vnđ|vnd|[$€£¥₫₹])\s*")
+_FIRST_YEAR, _LAST_YEAR = 1000, 2999
+_CURRENCY = re.compile(r"^[$€£¥₹]|(?i:đ|vnđ|vnd|[$€£₫])\.?$")
 
 
 def filled(column: Column, text: str, confidence: float, box: Box, row: int = 0) -> Field:
@@ -40,31 +40,32 @@ def _value(column: Column, text: str) -> str:
 
 
 def _date(text: str, column: Column) -> str:
-    numbers = re.split(r"[ /.-]+", text.strip(" ."))
-    if len(numbers) == 1 and len(text) == len("ddmmyyyy"):
-        numbers = re.split("(..)(..)$" if column.notation == "ymd" else "^(..)(..)", text)
-        numbers.remove("")
-    if len(numbers) != len(column.notation) or not all(number.isdecimal() for number in numbers):
+    apart = "[ /.-]+".join(rf"(?P<{part}>\d{{1,{digits}}})" for part, digits in _parts(column))
+    run_together = "".join(rf"(?P<{part}>\d{{{digits}}})" for part, digits in _parts(column))
+    match = re.fullmatch(rf"{apart}[ .]*", text) or re.fullmatch(run_together, text)
+    if not match:
         raise ValueError("is not a day, a month and a year")
-    parts = dict(zip(column.notation, numbers, strict=True))
-    year = int(parts["y"][:5])
-    if len(parts["y"]) == 2:
+    year = int(match["y"])
+    if len(match["y"]) == 2:
         if not column.latest_year:
             raise ValueError("has no century, and the form sets no `latest_year`")
         year = column.latest_year - (column.latest_year - year) % 100
+    if not _FIRST_YEAR <= year <= (column.latest_year or _LAST_YEAR):
+        raise ValueError("has an impossible year")
     try:
-        day = date(year, int(parts["m"][:3]), int(parts["d"][:3]))
+        return date(year, int(match["m"]), int(match["d"])).isoformat()
     except ValueError:
         raise ValueError(f"is no date in the order {column.notation}") from None
-    if year not in _YEARS or year > (column.latest_year or year) or len(parts["m"]) > 2 or len(parts["d"]) > 2:
-        raise ValueError("is an impossible date")
-    return day.isoformat()
+
+
+def _parts(column: Column) -> list[tuple[str, int]]:
+    return [(part, 4 if part == "y" else 2) for part in column.notation]
 
 
 def _amount(text: str, column: Column) -> str:
     point = column.notation
     grouping = "." if point == "," else ","
-    bare = re.sub(r" ?([.,-]) ?", r"\1", _CURRENCY.sub(" ", text).strip())
+    bare = re.sub(r" ?([.,-]) ?", r"\1", _CURRENCY.sub("", text).strip())
     match = re.fullmatch(rf"(-?)(\d+|[1-9]\d{{0,2}}(?:[{grouping} ]\d{{3}})+)(?:[{point}](\d+|-))?", bare)
     if not match:
         raise ValueError(f"is not an amount whose decimal mark is '{point}'")

@@ -1,8 +1,8 @@
 """Follows bent paper: the smooth displacement that lays a blank's print exactly on a page's.
 
-The displacement is a grid of Gaussian bumps. Gauss-Newton steps fit their heights to the difference between the two
-pictures at the edges of the print, from a coarse level of detail to a fine one. A long rule thus says where it lies
-across itself and nothing about along, and handwriting, which the blank lacks, is weighted out.
+The displacement is a grid of Gaussian bumps, first fitted to matched landmarks and rules. Gauss-Newton steps then fit
+their heights to the difference between the two pictures at the edges of the print, from coarse detail to fine. A rule
+thus says where it lies across itself and nothing about along, and handwriting, which the blank lacks, is weighted out.
 """
 
 from collections.abc import Sequence
@@ -14,13 +14,18 @@ import numpy as np
 from hwr.arrays import Floats, Grey
 from hwr.forms.ink import FULL_SIZE
 from hwr.forms.landmarks import Match, project
+from hwr.forms.ruling import ACROSS, DOWN, rules_of, rulings_of
 
-_BUMP_SPACING = FULL_SIZE / 8
-_STEEP = 0.25  # of the print's steepest edges
-_OUTLIER = 0.35  # a difference of this share of the print's darkness halves a probe's weight
-_STIFFNESS = 0.02
-_LANDMARK_STIFFNESS = 1.0
-_LANDMARK_TOLERANCES = (16, 10, 6, 4, 4)
+_BUMP_SPACING = FULL_SIZE / 11
+_STEEP = 0.25  # of the steepness of the print's usual edge
+_OUTLIER = 0.6  # a difference of this share of the print's darkness halves a probe's weight
+_DAMPING = 0.02  # keeps a step short where there is little print to go by
+_LOCAL_STIFFNESS, _WIDE_STIFFNESS = 2.0, 0.003  # how many landmarks it takes to raise a bump halfway
+_WIDE_BUMPS = 6
+_LANDMARK_TOLERANCES = (16, 10, 10, 8, 6, 6, 4, 4, 3, 3)  # for each round of the first fit
+_ROUNDS_WITHOUT_RULES = 2
+_RULE_LEEWAY = 4  # a rule is seldom mismatched, so it is trusted this much further off than a landmark
+_FAINTEST_COPY = 0.3
 
 
 class _Stage(NamedTuple):
@@ -29,7 +34,7 @@ class _Stage(NamedTuple):
     steps: int
 
 
-_STAGES = (_Stage(3, 1500, 4), _Stage(2, 2500, 3), _Stage(1, 4000, 3))
+_STAGES = (_Stage(3, 1500, 7), _Stage(2, 2500, 6), _Stage(1, 4000, 4))
 
 
 class _Probes(NamedTuple):
@@ -42,48 +47,63 @@ class _Probes(NamedTuple):
 
 class WarpFitter:
     def __init__(self, ink: Grey) -> None:
-        height, width = ink.shape
-        self._centres = [np.linspace(0, side, 1 + max(2, round(side / _BUMP_SPACING))) for side in (width, height)]
+        self._size = ink.shape[::-1]
+        self._centres = [np.linspace(0, side, 1 + max(2, round(side / _BUMP_SPACING))) for side in self._size]
+        local = np.full(len(self._centres[0]) * len(self._centres[1]), _LOCAL_STIFFNESS)
+        self._prior = np.diag([*local, *[_WIDE_STIFFNESS] * _WIDE_BUMPS])
+        rulings = (rulings_of(ink, axis) for axis in (ACROSS, DOWN))
+        self._rulings = [(each, self._bumps(each.points)) for each in rulings]
         levels = _pyramid(ink)
         self._probes = [self._probes_of(levels[stage.halvings], stage) for stage in _STAGES]
 
     def fit(self, ink: Grey, rough: Match) -> Floats:
         """The bumps' heights. `rough` maps the blank into `ink`, which has about the same scale."""
         levels = _pyramid(ink)
-        heights = self._through_landmarks(rough)
+        heights = self._first_heights(ink, rough)
         for stage, probes in zip(_STAGES, self._probes, strict=True):
             for _ in range(stage.steps):
                 places = _to_level(project(rough.to_source, probes.points + probes.bumps @ heights), stage.halvings)
-                found = cv2.remap(levels[stage.halvings], places[None], None, cv2.INTER_LINEAR)[0]  # type: ignore[call-overload]
+                found = cv2.remap(levels[stage.halvings], places[None], None, cv2.INTER_LINEAR)[0]
                 heights += _step(probes, found)
         return heights
 
     def displaced(self, points: Floats, heights: Floats) -> Floats:
-        return points + (self._bumps(points.reshape(-1, 2)) @ heights).reshape(points.shape)  # type: ignore[no-any-return]
+        return np.asarray(points + (self._bumps(points.reshape(-1, 2)) @ heights).reshape(points.shape))
 
-    def _through_landmarks(self, rough: Match) -> Floats:
-        bumps, weights = self._bumps(rough.points), np.ones(len(rough.points))
-        for tolerance in _LANDMARK_TOLERANCES:
-            weighted = bumps.T * weights
-            heights = np.linalg.solve(
-                weighted @ bumps + _LANDMARK_STIFFNESS * np.eye(len(weighted)), weighted @ rough.shifts
-            )
-            weights = 1 / (1 + (np.hypot(*(bumps @ heights - rough.shifts).T) / tolerance) ** 2) ** 2
-        return heights.astype(np.float32)
+    def _first_heights(self, ink: Grey, rough: Match) -> Floats:
+        """Through the landmarks, and then through ever more rules as the displacement brings them within reach."""
+        flat = cv2.warpPerspective(ink, rough.to_source, self._size, flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
+        page_rules = [rules_of(flat, axis) for axis in (ACROSS, DOWN)]
+        at_landmarks = self._bumps(rough.points)
+        heights, trust = np.zeros((len(self._prior), 2), np.float32), np.ones(len(rough.points))
+        for round_, tolerance in enumerate(_LANDMARK_TOLERANCES):
+            for axis, (rulings, at_rules) in enumerate(self._rulings):
+                shifts = at_rules @ heights
+                distances = rulings.distances(page_rules[axis], shifts)
+                found = (np.abs(distances) < rulings.tolerances) & (round_ >= _ROUNDS_WITHOUT_RULES)
+                bumps = np.vstack([at_landmarks, at_rules[found]])
+                targets = np.concatenate([rough.shifts[:, axis], (shifts[:, axis] + distances)[found]])
+                weighted = bumps.T * np.concatenate([trust, _trust(distances[found], _RULE_LEEWAY * tolerance)])
+                heights[:, axis] = np.linalg.solve(weighted @ bumps + self._prior, weighted @ targets)
+            trust = _trust(np.hypot(*(at_landmarks @ heights - rough.shifts).T), tolerance)
+        return heights
 
     def _bumps(self, points: Floats) -> Floats:
+        """The local bumps at each point, and a few that span the page and stand for what perspective was missed."""
         across, down = (
             np.exp(-0.5 * ((points[:, [axis]] - centres) / (centres[1] - centres[0])) ** 2)
             for axis, centres in enumerate(self._centres)
         )
-        return (down[:, :, None] * across[:, None, :]).reshape(len(points), -1).astype(np.float32)
+        local = (down[:, :, None] * across[:, None, :]).reshape(len(points), down.shape[1] * across.shape[1])
+        x, y = (points / self._size * 2 - 1).T
+        return np.column_stack([local, np.ones_like(x), x, y, x * x, x * y, y * y]).astype(np.float32)
 
     def _probes_of(self, level: Floats, stage: _Stage) -> _Probes:
         scale = 2**stage.halvings
         down, across = np.gradient(level, scale)
         steepness = np.hypot(across, down)
         # Faint rules matter as much as bold headings, so the bar is low and the choice is even.
-        rows, columns = np.nonzero(steepness > _STEEP * np.percentile(steepness[steepness > steepness.mean()], 50))
+        rows, columns = np.nonzero(steepness > _STEEP * np.median(steepness[steepness > steepness.mean()]))
         chosen = np.random.default_rng(0).permutation(len(rows))[: stage.probes]
         at = rows[chosen], columns[chosen]
         points = np.stack(at[::-1], axis=1) * scale + 0.5
@@ -91,14 +111,18 @@ class WarpFitter:
         return _Probes(points, bumps, level[at], np.hstack([bumps * across[at][:, None], bumps * down[at][:, None]]))
 
 
+def _trust(misses: Floats, tolerance: float) -> Floats:
+    return np.asarray((1 + (misses / tolerance) ** 2) ** -2)
+
+
 def _step(probes: _Probes, found: Floats) -> Floats:
-    gain = max(float(found.mean() / probes.ink.mean()), 0.1)
+    inked = probes.ink > probes.ink.mean()
+    gain = max(float(np.median(found[inked] / probes.ink[inked])), _FAINTEST_COPY)
     difference = probes.ink - found / gain
     weights = 1 / (1 + (difference / (_OUTLIER * (probes.ink + probes.ink.mean()))) ** 2)
     weighted = probes.slopes * np.sqrt(weights)[:, None]
     curvature = (weighted.T @ weighted).astype(float)
-    stiffness = _STIFFNESS * curvature.diagonal().mean()
-    curvature[np.diag_indices_from(curvature)] += stiffness
+    curvature[np.diag_indices_from(curvature)] += _DAMPING * curvature.diagonal().mean()
     change = np.linalg.solve(curvature, probes.slopes.T @ (weights * difference))
     return change.reshape(2, -1).T.astype(np.float32)
 
