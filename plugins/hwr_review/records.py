@@ -1,0 +1,70 @@
+"""What the store keeps: batches of sheets of entries."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+import hwr
+
+State: TypeAlias = Literal["open", "confirmed", "deleted"]
+
+
+class Setup(Struct, frozen=True):
+    """How a batch was read. It is kept with the batch, which can then be corrected whatever is installed later."""
+
+    reader: str
+    """The name of a profile or form."""
+    language: str = "und"
+    word_ends: str = ""
+    columns: tuple[hwr.Column, ...] = ()
+    field_profiles: dict[str, str] = {}
+    """By the name of a form's column."""
+
+    @property
+    def profiles(self) -> list[str]:
+        return list(dict.fromkeys(self.field_profiles.values())) if self.columns else [self.reader]
+
+
+class Batch(Struct, frozen=True):
+    id: str
+    name: str
+    setup: Setup
+    complete: bool = True
+    """False while its pages are still being taken from the file that `hwr run` wrote."""
+    offset: int = 0
+    """How many bytes of that file have been taken."""
+    problem: str = ""
+
+
+class Entry(Struct, frozen=True):
+    """A line, or a form's field in which no line was read."""
+
+    number: int
+    text: str
+    box: hwr.Box
+    words: tuple[hwr.Word, ...] = ()
+    """As they were read. Corrections change only `text`."""
+    block: int = 0
+    sureness: float = 0.0
+    """The confidence of its least sure word, which is its place in the queue."""
+    state: State = "open"
+    revision: int = 0
+    """How often it has been changed."""
+    rank: float = 0.0
+    """Its place in reading order."""
+
+
+class Sheet(Struct, frozen=True):
+    """One page of a batch."""
+
+    page: hwr.Page
+    """As it was read, but with no lines: those are `entries`."""
+    file: str
+    """Its source's path: absolute, or within the workspace."""
+    entries: tuple[Entry, ...] = ()
+    follows_failure: bool = False
+    batch: str = ""
+    number: int = 0
+
+    def field_of(self, entry: Entry) -> hwr.Field | None:
+        return self.page.fields[entry.block] if entry.block < len(self.page.fields) else None

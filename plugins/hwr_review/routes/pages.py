@@ -1,0 +1,82 @@
+"""A batch's pages: their pictures, and changes to their lines."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+
+import hwr
+from hwr_review.records import State
+from hwr_review.routes import Number, Work
+from hwr_review.routes.views import Edges, LineView, PageHead, PageView, WordView
+from hwr_review.workspace import ConflictError
+
+router = APIRouter(prefix="/batches/{batch}/pages/{page}", tags=["corrections"])
+
+_LONGEST_LINE = 5000  # characters; a long line of a pecha has 300
+
+BoxQuery = Annotated[str | None, Query(pattern=r"^[0-9]{1,9}(,[0-9]{1,9}){3}$", description="left,top,right,bottom")]
+
+
+class NewLine(BaseModel):
+    box: Edges
+
+
+class Change(BaseModel):
+    revision: int = Field(description="The one that this change was made to.")
+    text: str = Field(max_length=_LONGEST_LINE)
+    box: Edges
+    state: State
+
+
+class Conflict(BaseModel):
+    detail: str
+    current: LineView
+
+
+class Reading(BaseModel):
+    text: str
+    words: list[WordView]
+
+
+@router.get("")
+def get_page(work: Work, batch: str, page: Number) -> PageView:
+    setup, sheet = work.store.batch(batch).setup, work.store.sheet(batch, page)
+    return PageView(page=PageHead.of(sheet), lines=[LineView.of(setup, sheet, entry) for entry in sheet.entries])
+
+
+@router.get("/picture", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+def get_picture(work: Work, batch: str, page: Number, box: BoxQuery = None) -> Response:
+    """The page or a part of it, reduced if it is large."""
+    jpeg = work.pictures.jpeg(work.store.sheet(batch, page), _parsed(box))
+    return Response(jpeg, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
+
+
+@router.post("/lines", status_code=201)
+def add_line(work: Work, batch: str, page: Number, new: NewLine) -> LineView:
+    """Add a line with no text yet."""
+    return LineView.of(work.store.batch(batch).setup, *work.add_entry(batch, page, hwr.Box(*new.box)))
+
+
+@router.put("/lines/{line}", response_model=LineView, responses={409: {"model": Conflict}})
+def change_line(work: Work, batch: str, page: Number, line: Number, change: Change) -> LineView | Response:
+    """Correct, move, confirm, delete or restore a line, unless someone else has changed it since `revision`."""
+    setup, place = work.store.batch(batch).setup, (batch, page, line)
+    try:
+        return LineView.of(setup, *work.change(place, change.revision, change.text, hwr.Box(*change.box), change.state))
+    except ConflictError as error:
+        conflict = Conflict(detail=str(error), current=LineView.of(setup, *work.entry(*place)))
+        return JSONResponse(conflict.model_dump(), 409)
+
+
+@router.get("/lines/{line}/reading")
+def read_line_again(work: Work, batch: str, page: Number, line: Number, box: BoxQuery = None) -> Reading:
+    """What the model reads in the line's box, or in another, with alternatives. Nothing is changed."""
+    sheet, entry = work.entry(batch, page, line)
+    found = work.read_again(work.store.batch(batch).setup, sheet, entry, _parsed(box) or entry.box)
+    return Reading(text=found.text, words=list(map(WordView.of, found.words))) if found else Reading(text="", words=[])
+
+
+def _parsed(box: str | None) -> hwr.Box | None:
+    return hwr.Box(*map(int, box.split(","))) if box else None

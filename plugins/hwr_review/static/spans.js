@@ -1,0 +1,33 @@
+// Follows each word that was read through the edits to its line's text.
+
+/** Where each of `words` lies in `text`. A span is `touched` once a person has changed it. */
+export function spansOf(text, words) {
+  let end = 0;
+  return words.flatMap((word) => {
+    const start = text.indexOf(word.text, end);
+    if (start < 0) return [];
+    end = start + word.text.length;
+    return [{ word, start, end, touched: false }];
+  });
+}
+
+/** The same spans after one edit turned `before` into `after` and left the caret at `caret`. */
+export function shifted(spans, before, after, caret) {
+  let tail = 0;
+  while (tail < Math.min(before.length, after.length - caret) && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const oldEnd = before.length - tail;
+  const newEnd = after.length - tail;
+  let head = 0;
+  while (head < Math.min(oldEnd, newEnd) && before[head] === after[head]) head++;
+  const growth = newEnd - oldEnd;
+
+  let absorbed = false;
+  return spans.flatMap((span) => {
+    const extended = span.touched && span.end === head; // Typing goes on at the end of a word being retyped.
+    if (span.end <= head && !extended) return [span];
+    if (span.start >= oldEnd && !extended) return [{ ...span, start: span.start + growth, end: span.end + growth }];
+    if (absorbed) return [];
+    absorbed = true;
+    return [{ ...span, start: Math.min(span.start, head), end: Math.max(span.end + growth, newEnd), touched: true }];
+  });
+}

@@ -1,0 +1,69 @@
+"""Gives the words of a corrected line their boxes, from those of the words that were read."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate, pairwise
+
+from msgspec import structs
+
+import hwr
+from hwr_review.boxes import turned
+
+
+def words_of(text: str, read: Sequence[hwr.Word], box: hwr.Box, word_ends: str, turn: int) -> list[hwr.Word]:
+    """A word that is still as it was read keeps its box and confidence. A typed one is sure, and fills the gap."""
+
+    if _spell(read, text) and all(word.box.within(box) == word.box for word in read):
+        return _with_joins(read, text)
+
+    texts = _word_pattern(word_ends).findall(text)
+    line = turned(box, turn)
+    read = [word for word in read if word.box.within(box).area]
+    edges = [turned(word.box.within(box), turn) for word in read]
+    words: list[hwr.Word] = []
+    for change, start, end, new_start, new_end in _changes([word.text for word in read], texts):
+        if change == "equal":
+            words += [structs.replace(word, box=word.box.within(box)) for word in read[start:end]]
+        elif change != "delete":
+            gap = _gap(line, edges[:start], edges[start:end], edges[end:])
+            typed = texts[new_start:new_end]
+            shares = _shared(gap, [len(word) for word in typed])
+            words += [hwr.Word(word, 1.0, turned(share, -turn)) for word, share in zip(typed, shares, strict=True)]
+    return _with_joins(words, text)
+
+
+def _word_pattern(word_ends: str) -> re.Pattern[str]:
+    ends = re.escape(word_ends)
+    return re.compile(rf"[^\s{ends}]+[{ends}]*|[{ends}]+" if ends else r"\S+")
+
+
+def _spell(words: Sequence[hwr.Word], text: str) -> bool:
+    """Whether the text is just these words, however they were cut: a form's cells are a word each."""
+    return re.fullmatch(" ?".join(re.escape(word.text) for word in words), text) is not None
+
+
+def _changes(old: list[str], new: list[str]) -> Sequence[tuple[str, int, int, int, int]]:
+    return SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+
+
+def _gap(line: hwr.Box, before: list[hwr.Box], replaced: list[hwr.Box], after: list[hwr.Box]) -> hwr.Box:
+    if replaced:
+        return hwr.Box.around(replaced)
+    left = min(before[-1].right if before else line.left, line.right - 1)
+    return line._replace(left=left, right=max(after[0].left if after else line.right, left + 1))
+
+
+def _shared(box: hwr.Box, lengths: list[int]) -> list[hwr.Box]:
+    """Side by side, as wide as their words are long, and never empty."""
+    edges = [box.left + box.width * done // sum(lengths) for done in accumulate(lengths, initial=0)]
+    return [box._replace(left=left, right=max(right, left + 1)) for left, right in pairwise(edges)]
+
+
+def _with_joins(words: Sequence[hwr.Word], text: str) -> list[hwr.Word]:
+    joined, end = [], 0
+    for word in words:
+        start = text.index(word.text, end)
+        joined.append(structs.replace(word, joined=start == end > 0))
+        end = start + len(word.text)
+    return joined
