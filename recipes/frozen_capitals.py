@@ -10,18 +10,19 @@ import json
 import lzma
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 import typer
+from PIL import Image, ImageDraw, ImageFont
 
 from hwr import Floats, Grey
 from hwr_vietnamese.letters import ACUTE, BREVE, CAPITALS, CIRCUMFLEX, GRAVE, HOOK, HORN, TILDE, take_apart
 from recipes import pen, vnondb
 from recipes.chance import Random, happens, pick
-from recipes.glyph_images import bent, scanned, typeset
+from recipes.glyph_images import bent, scanned
 from recipes.pen import Strokes
 
 TRAINING_HANDS, TEST_HANDS = slice(44), range(44, 55)
@@ -39,6 +40,15 @@ _SHAPES = {  # in a unit box, y downwards
     BREVE: [(-0.1, 0.25), (0.1, 0.8), (0.5, 1), (0.9, 0.8), (1.1, 0.25)],
     HORN: [(0.3, 0), (0.7, 0.1), (0.75, 0.55), (0.4, 0.9), (0, 1)],
 }
+
+
+@cache
+def _typeset(font: Path, text: str) -> Grey:
+    face = ImageFont.truetype(font, 64)
+    left, top, right, bottom = map(int, face.getbbox(text))
+    image = Image.new("L", (right - left, bottom - top))
+    ImageDraw.Draw(image).text((-left, -top), text, 255, face)
+    return np.asarray(image)
 
 
 def _drawn_mark(rng: Random, mark: str) -> Floats:
@@ -93,7 +103,7 @@ def frozen_capitals(data: Path, fonts: Path) -> Iterator[tuple[Grey, str, str]]:
                 ink = bent(rng, _capital(rng, hands, hand, letter, mark), 0.04)
                 yield scanned(rng, ink, rng.uniform(0.35, 0.6)), letter, third
         for font in 2 * TEST_FONTS:
-            ink = bent(rng, typeset(fonts / f"{font}_400Regular.ttf", letter), 0.07)
+            ink = bent(rng, _typeset(fonts / f"{font}_400Regular.ttf", letter), 0.07)
             yield scanned(rng, ink, rng.uniform(0.75, 1)), letter, "fonts"
 
 

@@ -1,25 +1,10 @@
-"""Draws and varies single glyphs. Ink is uint8, 0 for paper."""
-
-from functools import cache
-from pathlib import Path
+"""Varies single glyphs. Ink is uint8, 0 for paper."""
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
 from hwr import Grey
 from recipes.chance import Random
-
-FONT_SIZE = 64
-
-
-@cache
-def typeset(font: Path, text: str) -> Grey:
-    face = ImageFont.truetype(font, FONT_SIZE)
-    left, top, right, bottom = map(int, face.getbbox(text))
-    image = Image.new("L", (right - left, bottom - top))
-    ImageDraw.Draw(image).text((-left, -top), text, 255, face)
-    return np.asarray(image)
 
 
 def bent(rng: Random, ink: Grey, force: float) -> Grey:

@@ -9,4 +9,19 @@ HWR_API = 1
 def profiles() -> hwr.Offers:
     return {
         "vietnamese": "scripts_config:vietnamese.toml",
+        "vietnamese-svm": "scripts_config:vietnamese-svm.toml",
     }
+
+
+@hwr.hookimpl
+def extract() -> hwr.Offers:
+    return {
+        "decompose": "hwr_vietnamese.decomposing:Decompose",
+        "zpc": "hwr_vietnamese.features:Zpc",
+        "transform": "hwr_vietnamese.features:TransformFeature",
+    }
+
+
+@hwr.hookimpl
+def classify() -> hwr.Offers:
+    return {"compose": "hwr_vietnamese.composing:Compose"}

@@ -56,9 +56,9 @@ class Pieces(NamedTuple):
     """The mean width of a stroke, in pixels."""
 
     @classmethod
-    def of(cls, ink: Floats) -> "Pieces":
-        # Well under a half, so that a stroke does not break where the pen ran thin.
-        mask = (ink > 0.35).astype(np.uint8)
+    def of(cls, ink: Floats, threshold: float = 0.35) -> "Pieces":
+        """A low `threshold` keeps a stroke whole where the pen ran thin; a high one parts strokes that blur joined."""
+        mask = (ink > threshold).astype(np.uint8)
         _, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=8)
         outline = sum(np.count_nonzero(np.diff(mask, axis=axis)) for axis in (0, 1))
         pen = max(1.0, 2.5 * cv2.countNonZero(mask) / max(outline, 1))

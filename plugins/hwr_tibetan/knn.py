@@ -1,0 +1,57 @@
+"""The classify step."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+import hwr
+from hwr import Floats
+from hwr_tibetan.neighbours import Neighbours
+
+
+class Knn(hwr.GlyphClassifier):
+    """The vote of the `k` nearest prototypes, weighed by their distance.
+
+    A class has at most `prototypes`, and each averages three samples or more, by as many writers where those are known.
+    `prototypes = 0` keeps the samples themselves. Distances are measured in a learnt metric of `dimensions`; 0 is
+    the Euclidean distance.
+    """
+
+    tunable = frozenset({"k"})
+
+    k: Annotated[int, Meta(ge=1)] = 3
+    prototypes: Annotated[int, Meta(ge=0)] = 30
+    dimensions: Annotated[int, Meta(ge=0)] = 100
+
+    def fit(self, inputs: Floats, labels: Sequence[str], training: hwr.Training) -> None:
+        from hwr_tibetan.estimator import HilbertKNN
+
+        training.progress("Averaging prototypes", 0)
+        estimator = HilbertKNN(
+            self.k,
+            n_prototypes=self.prototypes or None,
+            n_components=self.dimensions or None,
+            random_state=training.seed,
+        )
+        writers = [writer or f"#{number}" for number, writer in enumerate(training.writers)]
+        fitted = estimator.fit(np.asarray(inputs, np.float32), labels, writers or None).neighbours_
+        training.progress("Averaging prototypes", 1)
+        scale = float(np.abs(fitted.prototypes).max()) / 127 or 1.0  # a byte a value loses no accuracy
+        self.state = {
+            "classes": hwr.pack_texts(estimator.classes_.tolist()),
+            "prototypes": np.rint(fitted.prototypes / scale).astype(np.int8),
+            "starts": fitted.starts,
+            "scales": np.array([scale, fitted.temperature]),
+        } | ({} if fitted.metric is None else {"metric": fitted.metric})
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        scale, temperature = self.state["scales"].tolist()
+        prototypes = self.state["prototypes"] * np.float32(scale)
+        return Neighbours(self.state.get("metric"), prototypes, self.state["starts"], self.k, temperature)
+
+    def probabilities(self, batch: Floats) -> Floats:
+        return self.neighbours.probabilities(batch)
