@@ -6,11 +6,13 @@ import numpy as np
 import pikepdf
 import pypdfium2
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from msgspec import structs
 from PIL import Image, ImageDraw
 
 import hwr
-from hwr import Box, Region
+from hwr import Box, Line, Page, Region, Word
 
 TEXTS = ("Nguyễn Thị Hồng 1000 xoong", "༄༅། །བཀྲ་|ཤིས་|བདེ་|ལེགས། །སྒྲུབ་|ཧཱུྃ", "1 2 3", "(a) \\ 𠀀")
 
@@ -92,6 +94,27 @@ def test_a_picture_is_stood_upright_and_two_extractors_agree(searchable, make_pa
     result = subprocess.run(["pdftotext", "-", "-"], input=data, capture_output=True, check=True)
     assert [line for line in result.stdout.decode().splitlines() if line] == page.text.splitlines()
     assert not result.stderr
+
+
+@given(
+    st.lists(
+        st.tuples(st.text("ཀྲུ་ệ0", min_size=1, max_size=8), st.integers(1, 60), st.booleans()), min_size=1, max_size=12
+    )
+)
+def test_text_stays_on_the_page_however_crowded(export, entries):
+    """An extractor drops what runs off the page."""
+    words, left = [], 0
+    for text, width, joined in entries:
+        words.append(Word(text, 1.0, Box(left, 0, left + width + 10, 60), joined=joined and left > 0))
+        left += width + 10
+    text = "".join(word.text if word.joined else f" {word.text}" for word in words)[1:]
+    page = Page("line", 1, left, 60, (Line(text, 1.0, Box(0, 0, left, 60), tuple(words)),))
+    Image.new("1", (left, 60)).save(file := io.BytesIO(), "PNG", dpi=(72, 72))
+    extracted = pypdfium2.PdfDocument(export("pdf", [page], scan=lambda _: hwr.scans_of(file.getvalue())[0]))[
+        0
+    ].get_textpage()
+    assert extracted.get_text_range() == text
+    assert extracted.get_charbox(len(text) - 1, loose=True)[0] < left
 
 
 def test_a_source_pdf_keeps_its_other_pages_and_its_bookmarks(searchable, make_page):

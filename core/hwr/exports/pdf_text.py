@@ -2,6 +2,7 @@
 
 import zlib
 from bisect import bisect
+from collections.abc import Iterator
 from functools import cache
 from io import BytesIO
 from statistics import median
@@ -21,6 +22,7 @@ _EM, _ADVANCE, _ASCENT, _DESCENT = 1000, 500, 800, -200
 # on its twin. So a line is one string of abutting characters, stretched over their words by having a code for each of
 # a few widths. Widths are in ems.
 _SPACE = 0.5
+_CROWDED = 0.35  # the least mean width of a line's characters
 _WIDTHS = [2 ** (step / 2) for step in range(-6, 11)]
 _MOST_CODES = 0xFFFF
 
@@ -64,28 +66,37 @@ class TextLayers:
         self._font.DescendantFonts = [_blank_glyphs(self._pdf, [round(ems * _EM) for _, ems in self._codes])]
 
     def _line(self, line: Line, boxes: list[Box], page_height: int) -> str:
-        size = max(1.0, median(box.height for box in boxes))
-        bottom = median((box.top + box.bottom) / 2 for box in boxes) + size / 2
-        baseline = page_height - bottom - size * _DESCENT / _EM
-        codes, reached = [], boxes[0].left / size
-        for index, word in enumerate(line.words):
-            is_last = index + 1 == len(boxes)
-            space = 0 if is_last or line.words[index + 1].joined else _SPACE
-            end = boxes[index].right / size if is_last else boxes[index + 1].left / size - space
-            for done, character in enumerate(legal_text(word.text)):
-                width = _WIDTHS[max(0, bisect(_WIDTHS, (end - reached) / (len(word.text) - done)) - 1)]
-                codes.append(self._code(character, width))
-                reached += width
-            if space:
-                codes.append(self._code(" ", space))
-                reached += space
-        return f"/Text {size} Tf 1 0 0 1 {boxes[0].left} {baseline:.2f} Tm <{''.join(codes)}> Tj"
+        whole = Box.around(boxes)
+        # Stacked letters take little width each, so the type is no larger than lets them all fit.
+        size = max(0.1, min(median(box.height for box in boxes), whole.width / len(line.text) / _CROWDED))
+        middle = median((box.top + box.bottom) / 2 for box in boxes)
+        baseline = page_height - middle - size * (_ASCENT + _DESCENT) / 2 / _EM
+        lefts = [(box.left - whole.left) / size for box in boxes]
+        codes = "".join(self._code(*entry) for entry in _stretched(line, lefts, whole.width / size))
+        return f"/Text {size:.2f} Tf 1 0 0 1 {whole.left} {baseline:.2f} Tm <{codes}> Tj"
 
     def _code(self, character: str, width: float) -> str:
         code = self._codes.setdefault((character, width), len(self._codes) + 1)
         if code > _MOST_CODES:
             raise OutputError("too many different characters for one PDF's text layer; split the document")
         return f"{code:04X}"
+
+
+def _stretched(line: Line, lefts: list[float], length: float) -> Iterator[tuple[str, float]]:
+    """Each character and its width, so that words start near their `lefts` and the line stays within `length`."""
+    spaces = [0 if word.joined else _SPACE for word in line.words[1:]] + [0]
+    ends = [length]
+    for word, left, space in zip(line.words[:0:-1], lefts[:0:-1], spaces[-2::-1], strict=True):
+        ends.append(min(left, ends[-1] - len(word.text) * _WIDTHS[0]) - space)
+    reached = 0.0
+    for word, end, space in zip(line.words, reversed(ends), spaces, strict=True):
+        for done, character in enumerate(legal_text(word.text)):
+            width = _WIDTHS[max(0, bisect(_WIDTHS, (end - reached) / (len(word.text) - done)) - 1)]
+            yield character, width
+            reached += width
+        if space:
+            yield " ", space
+            reached += space
 
 
 def turned_square(degrees: int) -> Matrix:
