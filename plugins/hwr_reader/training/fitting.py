@@ -19,6 +19,7 @@ from hwr_reader.training.net import Reader, Shape
 from hwr_reader.training.printed import PrintedLines
 from hwr_reader.training.rows import LEVELS, Example, Mix, Source, stacks, visible
 from hwr_reader.training.task import Validation, reading
+from hwr_reader.training.tuning import tuning
 from hwr_reader.training.wear import wear
 from hwr_reader.training.weights import unpack_reader
 
@@ -26,7 +27,6 @@ LEARNING_MINUTES, TUNING_MINUTES = 20, 3
 WIDEST_LINE = 12_000
 """Columns, or 250 times a line's height. Training keeps some 30 kB for each."""
 
-_TUNING_RATE = 3e-4
 _NEW_SCRIPT = 0.25
 """If a larger share of the text than this is new to the starting net, it learns freely and may forget."""
 _HELD_OUT, _MOST_HELD_OUT, _DRAWN_HELD_OUT = 0.1, 300, 100
@@ -47,19 +47,24 @@ def fit(
     """The new arrays of `reader.ctc`. With a `state` its net is fine-tuned; otherwise one of `shape` is made."""
     rng = np.random.default_rng(training.seed)
     torch.manual_seed(training.seed)
-    torch.set_num_threads(min(training.jobs, torch.get_num_threads()))
+    torch.set_num_threads(training.jobs)
     lines = _usable(strips, texts)
     printed = PrintedLines(training) if training.fonts else None
     counts = Counter(printed.counts if printed else {}) + Counter(s for _, text in lines for s in stacks(text))
     if not counts:
         raise hwr.DatasetError("nothing to learn from: every sample is blank or has an empty label")
 
-    net, is_tuning = _starting_net(state, counts, Shape(**shape))
+    old = unpack_reader(state) if state else None
+    new = sorted({" ", *counts}.difference(old.symbols if old else ()))
+    net = old.grown([*old.symbols, *new]) if old else Reader(new, Shape(**shape))
+    is_tuning = sum(counts[symbol] for symbol in new) <= _NEW_SCRIPT * counts.total()
     lines, held_out = _split(rng, lines)
     if printed and not held_out:
         held_out = [line for line in printed.held_out(rng, _DRAWN_HELD_OUT) if line[0].size]
     mix = _mix(net.symbols, lines, held_out, printed)
     task = reading(mix, [Validation(held_out)] if held_out else [])
+    if old and is_tuning:
+        task = tuning(task, old)
     plan = _plan(training, mix, is_tuning, _fingerprint(state, lines, training, net))
     if state and held_out:
         training.scores["validation_cer_before"] = task.error(net.eval())
@@ -72,7 +77,7 @@ def fit(
     best, progress = train(net, task, plan, report)
     training.scores["steps"] = progress.steps
     if held_out:
-        training.scores |= {"validation_cer": progress.least_error, "validation_lines": len(held_out)}
+        training.scores.update(validation_cer=progress.least_error, validation_lines=len(held_out))
     return export_reader(best, _calibration_rows(rng, mix))
 
 
@@ -82,15 +87,6 @@ def _usable(strips: Sequence[hwr.Strip], texts: Sequence[str]) -> list[Example]:
         if image.shape[1] > WIDEST_LINE:
             raise hwr.DatasetError(f"the line labelled '{text[:40]}…' is too long to train on: cut it into pieces")
     return lines
-
-
-def _starting_net(state: hwr.State, counts: Counter[str], shape: Shape) -> tuple[Reader, bool]:
-    """A net with every symbol, new ones last, and whether it has knowledge of this script to keep."""
-    if not state:
-        return Reader(sorted({" ", *counts}), shape), False
-    old = unpack_reader(state)
-    new = sorted({" ", *counts} - set(old.symbols))
-    return old.grown([*old.symbols, *new]), sum(counts[symbol] for symbol in new) <= _NEW_SCRIPT * counts.total()
 
 
 def _split(rng: np.random.Generator, lines: list[Example]) -> tuple[list[Example], list[Example]]:
@@ -122,7 +118,7 @@ def _mix(symbols: list[str], lines: list[Example], held_out: list[Example], prin
 
 def _plan(training: hwr.Training, mix: Mix, is_tuning: bool, fingerprint: str) -> Plan:
     on_gpu = best_device().type == "cuda"
-    plan = Plan(
+    return Plan(
         seconds=60 * (training.minutes or (TUNING_MINUTES if is_tuning else LEARNING_MINUTES)),
         batch=max(2, round((_GPU_COLUMNS if on_gpu else _CPU_COLUMNS) / mix.width)),
         workers=training.jobs - 1 if on_gpu and sys.platform == "linux" else 0,  # they are forked
@@ -131,9 +127,6 @@ def _plan(training: hwr.Training, mix: Mix, is_tuning: bool, fingerprint: str) -
         checkpoint=training.checkpoint,
         fingerprint=fingerprint,
     )
-    if is_tuning:
-        return msgspec.structs.replace(plan, rate=_TUNING_RATE, decay=0, keep_statistics=True)
-    return plan
 
 
 def _fingerprint(state: hwr.State, lines: list[Example], training: hwr.Training, net: Reader) -> str:

@@ -14,7 +14,7 @@ from msgspec import Struct
 from torch import nn
 
 import hwr
-from hwr_reader.training.optimizer import Optimizer
+from hwr_reader.training.optimizer import Muon, Optimizer
 from hwr_reader.training.pool import Batch, Draw, batches
 
 Net = TypeVar("Net", bound=nn.Module)
@@ -36,8 +36,6 @@ class Plan(Struct, frozen=True, kw_only=True):
     decay: float = 0.1
     checks: int = 10
     """How many times the net is scored."""
-    keep_statistics: bool = False
-    """Leaves batch normalisation's means and variances alone, for data that is narrower than what the net knows."""
     workers: int = 0
     """Forked processes that draw examples. With none, the trainer draws each batch itself."""
     pool: int = 50_000
@@ -64,6 +62,8 @@ class Task(NamedTuple, Generic[Net]):
     """Runs under autocast."""
     error: Callable[[Net], float] = lambda net: 0.0
     """Of a net in evaluation mode. Of equals, the later net is kept."""
+    optimizer: Callable[[Net], Optimizer] | None = None
+    """Takes the net in training mode, on its device. The default is Muon."""
 
 
 def best_device() -> torch.device:
@@ -83,19 +83,19 @@ def train(
     net: Net, task: Task[Net], plan: Plan, report: Callable[[Progress, Net], None] = lambda progress, best: None
 ) -> tuple[Net, Progress]:
     """The best net, on the CPU. `report` is called whenever progress is saved, with the best net so far."""
-    run = _Run(net, plan)
+    run = _Run(net, task, plan)
     progress = run.progress
     torch.manual_seed(plan.seed + progress.steps)
     torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
     began, saved, losses = time.monotonic() - progress.seconds, progress.seconds, []
     with batches(task.draw, plan.batch, (plan.seed, progress.steps), run.device, plan.workers, plan.pool) as drawn:
         while progress.checks < plan.checks:
-            losses.append(run.step(task, next(drawn)))
+            losses.append(run.step(next(drawn)))
             progress.seconds = time.monotonic() - began
             due = min(plan.checks, int(progress.seconds / plan.seconds * plan.checks))
             if due > progress.checks:
                 progress.checks, progress.loss, losses = due, torch.stack(losses).mean().item(), []
-                run.check(task)
+                run.check()
             elif progress.seconds - saved < _LONGEST_UNSAVED:
                 continue
             saved = progress.seconds
@@ -105,35 +105,36 @@ def train(
 
 
 class _Run(Generic[Net]):
-    def __init__(self, net: Net, plan: Plan) -> None:
-        self.plan, self.device, self.progress = plan, best_device(), Progress()
+    def __init__(self, net: Net, task: Task[Net], plan: Plan) -> None:
+        self.task, self.plan, self.device, self.progress = task, plan, best_device(), Progress()
         self.net = copy.deepcopy(net).to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.average: Net = copy.deepcopy(self.net).eval()
         self.best = copy.deepcopy(self.average)
-        for layer in self.net.train().modules():
-            if isinstance(layer, nn.BatchNorm2d):
-                layer.train(not plan.keep_statistics)
+        self._parameters = list(self.net.train().parameters())
         self._precision = _precision(self.device)
-        self._optimizer = Optimizer(self.net, plan.decay, self._precision)
+        self._optimizer = task.optimizer(self.net) if task.optimizer else Muon(self.net, plan.decay, self._precision)
         self._current, self._averaged = (
             [tensor for tensor in each.state_dict().values() if tensor.dim()] for each in (self.net, self.average)
         )
         if plan.checkpoint and plan.checkpoint.exists():
             self._resume(plan.checkpoint)
 
-    def step(self, task: Task[Net], batch: Batch) -> torch.Tensor:
+    def step(self, batch: Batch) -> torch.Tensor:
         self.progress.steps += 1
         steps, done = self.progress.steps, self.progress.seconds / self.plan.seconds
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self._precision == torch.bfloat16):
-            loss = task.loss(self.net, batch)
+            loss = self.task.loss(self.net, batch)
         loss.backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(self._parameters, 1.0, foreach=True)
         warmth = max(steps / _WARMING_STEPS, done / _WARMING)
         self._optimizer.step(self.plan.rate * max(0, min(warmth, 1, (1 - done) / _COOLING)))
+        for parameter in self._parameters:
+            parameter.grad = None
         torch._foreach_lerp_(self._averaged, self._current, min(1, 1 / (_AVERAGED * steps)))
         return loss.detach()
 
-    def check(self, task: Task[Net]) -> None:
-        self.progress.error = task.error(self.average)
+    def check(self) -> None:
+        self.progress.error = self.task.error(self.average)
         if self.progress.error <= self.progress.least_error:
             self.progress.least_error = self.progress.error
             self.best.load_state_dict(self.average.state_dict())

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 import hwr
 from hwr_imaging.drawing import Typeface, typeset
@@ -21,6 +22,7 @@ _LEAST_COVERED = 0.5
 """A font that lacks more of the text than this is for another script, and is passed over."""
 _SHUFFLED = 0.2
 """The share of lines that are random symbols, among which the rare ones are far less rare."""
+_SPACES = 0.1
 _LETTER_HEIGHT = 26
 
 
@@ -44,14 +46,13 @@ class PrintedLines:
         counts.update(filter(_stands_alone, training.alphabet))
         drawable = (pair for pair in counts.most_common() if any(face.covers(pair[0]) for face in self._faces))
         self.counts = dict(list(drawable)[:_MOST_SYMBOLS])
-        self._evened = [symbol for symbol, count in self.counts.items() for _ in range(round(count**0.3))]
-        self._evened += [" "] * (len(self._evened) // 10)
+        self._symbols, self._chances = _evened(self.counts)
         self._held_out_from = len(self._prose) - int(_HELD_OUT * len(self._prose))
 
     def __call__(self, rng: np.random.Generator) -> Example:
         length = int(rng.integers(1, LONGEST_LINE + 1))
         if rng.random() < _SHUFFLED:
-            return self._drawn(rng, [self._evened[index] for index in rng.integers(len(self._evened), size=length)])
+            return self._drawn(rng, rng.choice(self._symbols, length, p=self._chances).tolist())
         start = int(rng.integers(self._held_out_from))
         return self._drawn(rng, self._prose[start : min(start + length, self._held_out_from)])
 
@@ -70,6 +71,14 @@ class PrintedLines:
 def _stands_alone(symbol: str) -> bool:
     """Spaces, marks without a letter and U+FFFD have no shape of their own to learn."""
     return unicodedata.category(symbol[0])[0] not in "CMZ" and symbol[0] != hwr.UNREADABLE
+
+
+def _evened(counts: dict[str, int]) -> tuple[NDArray[np.str_], hwr.Floats]:
+    """Symbols, and chances that are equal for all base characters and less steep than the counts among their marks."""
+    _, bases = np.unique([symbol[0] for symbol in counts], return_inverse=True)
+    weights = np.array(list(counts.values())) ** 0.3
+    weights /= np.bincount(bases, weights)[bases]
+    return np.array([" ", *counts]), np.append(_SPACES, (1 - _SPACES) * weights / weights.sum())
 
 
 def _faces_for(counts: Counter[str], training: hwr.Training) -> list[Typeface]:
