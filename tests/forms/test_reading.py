@@ -119,6 +119,16 @@ def test_a_coarse_black_and_white_scan(reader, front):
     assert texts_of(reader.read(scan_of(thickened))) == {"name": "Lê Văn Nam"}
 
 
+def test_writing_on_a_tinted_band_under_a_black_heading(form_file, front, tmp_path):
+    path = form_file('{ name = "name", box = [380, 400, 1520, 490] }')
+    front[230:330, 130:1520] = ~front[230:330, 130:1520]
+    front[410:475, 380:1520] = front[410:475, 380:1520] * 0.8
+    Image.fromarray(front).save(tmp_path / "front.png")
+    write(front, lettered("Lê Văn Nam", PEN), 500, 412)
+    page = FormReader(load_form(path)).read(scan_of(photographed(front, np.random.default_rng(0))))
+    assert texts_of(page) == {"name": "Lê Văn Nam"}
+
+
 def test_a_field_that_is_cut_off_or_covered_is_reported(reader, front):
     cut = fields_of(reader.read(scan_of(front[:, :1400])))
     assert ("picture" in cut["address"].problem, cut["student"].problem) == (True, "")

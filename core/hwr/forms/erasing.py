@@ -15,6 +15,8 @@ _PROBES = 40_000
 _USUAL = 88  # the percentile of a page's ink that print alone explains, since writing covers little of it
 _BRIDGE = 9  # wider than a rule with its blur, or than the gap between a leader's dots
 _SOLID, _RAGGED = 128, 5  # dark print has an uneven edge, in a band of this width
+_FAINTEST_PRINT = 20
+_NARROWEST_TINT = 21  # a tinted band is there to be written on
 _STRAY = 17  # the width of the band in which print that is absent from its place is likely to lie
 
 
@@ -33,7 +35,9 @@ class Eraser:
         chosen = np.random.default_rng(0).permutation(np.flatnonzero(self._bands))[:_PROBES]
         self._probes = [np.sort(chosen[self._bands.flat[chosen] == band]) for band in range(256 // _BAND)]
         # Nothing says which dot of a leader is which, so the gaps between them count as print too.
-        self._clear = cv2.morphologyEx(spread, cv2.MORPH_CLOSE, np.ones((1, _BRIDGE), np.uint8)) < FAINTEST_INK
+        joined = cv2.morphologyEx(spread, cv2.MORPH_CLOSE, np.ones((1, _BRIDGE), np.uint8))
+        tint = cv2.morphologyEx(spread, cv2.MORPH_OPEN, _square(_NARROWEST_TINT)).clip(max=_SOLID)
+        self._clear = cv2.subtract(joined, tint) < _FAINTEST_PRINT
 
     def writing(self, ink: Grey, absent: Grey) -> Writing:
         """`absent` is 1 where the page lacks the print."""

@@ -145,7 +145,8 @@ class _Loader(Struct, frozen=True):
             profile = str(self._file(profile))
         lexicon = None
         if answer.lexicon:
-            lexicon = tuple(filter(None, map(str.strip, read_text(self._file(answer.lexicon)).splitlines())))
+            entries = (line.split() for line in read_text(self._file(answer.lexicon)).splitlines())
+            lexicon = tuple(" ".join(words) for words in entries if words)
             if not lexicon:
                 raise ValueError(f"the lexicon {answer.lexicon} is empty")
         return Rules(profile, answer.allow, answer.pattern, lexicon, answer.lines, in_cells=bool(answer.cells))

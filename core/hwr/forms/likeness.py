@@ -10,6 +10,7 @@ from hwr.arrays import Floats, Grey
 from hwr.results import Box
 
 _DARK_PRINT = 60  # fainter print may not survive a scanner
+_LARGEST_DOT = 36  # pixels
 _ABSENT = 0.4  # of the usual darkness at the heart of the print
 _TILE = 64
 _SAME_PICTURE = 0.75  # correlation within a tile
@@ -33,6 +34,9 @@ class Judge:
     def __init__(self, print_ink: Grey) -> None:
         smooth = cv2.GaussianBlur(print_ink, (0, 0), 1)
         self._heart = (smooth >= _DARK_PRINT) & (smooth >= 0.9 * cv2.dilate(smooth, np.ones((3, 3), np.uint8)))
+        # A leader's dots may be a little along from where they should be, and be none the less there.
+        _, pieces, statistics, _ = cv2.connectedComponentsWithStats((smooth >= _DARK_PRINT).view(np.uint8))
+        self._heart &= (statistics[:, cv2.CC_STAT_AREA] > _LARGEST_DOT)[np.asarray(pieces, int)]
         self._places = np.flatnonzero(self._heart)
         self._darkness = smooth.flat[self._places].astype(np.float32)
         self._grid = max(1, print_ink.shape[1] // _TILE), max(1, print_ink.shape[0] // _TILE)

@@ -1,6 +1,5 @@
 """A form's TOML file, key for key."""
 
-import re
 from itertools import pairwise
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -11,7 +10,6 @@ VERSION = 1
 Count: TypeAlias = Annotated[int, Meta(ge=1, le=200)]
 Table: TypeAlias = dict[str, Any]
 
-_NAME = re.compile(r"\w[\w -]*")
 _NOT_FOR_TICKS = ("profile", "allow", "pattern", "lexicon", "cells", "splits", "lines")
 
 
@@ -35,8 +33,8 @@ class Named(Struct, frozen=True, kw_only=True):
     name: str
 
     def __post_init__(self) -> None:
-        if not _NAME.fullmatch(self.name):
-            raise ValueError(f"a name holds letters, digits, spaces, '_' and '-', unlike '{self.name}'")
+        if not self.name.strip() or "." in self.name:
+            raise ValueError("a name cannot be empty, or hold the '.' that parts a table's name from its column's")
 
 
 class Answer(Named, frozen=True, kw_only=True):
