@@ -18,9 +18,8 @@ from hwr_reader.training.loop import Plan, Progress, best_device, train
 from hwr_reader.training.net import Reader, Shape
 from hwr_reader.training.printed import PrintedLines
 from hwr_reader.training.rows import LEVELS, Example, Mix, Source, stacks, visible
-from hwr_reader.training.task import Validation, reading
+from hwr_reader.training.task import Validation, reading, worn
 from hwr_reader.training.tuning import tuning
-from hwr_reader.training.wear import wear
 from hwr_reader.training.weights import unpack_reader
 
 LEARNING_MINUTES, TUNING_MINUTES = 20, 3
@@ -64,7 +63,7 @@ def fit(
     mix = _mix(net.symbols, lines, held_out, printed)
     task = reading(mix, [Validation(held_out)] if held_out else [])
     if old and is_tuning:
-        task = tuning(task, old)
+        task = tuning(task, old, len(lines), mix.is_ink)
     plan = _plan(training, mix, is_tuning, _fingerprint(state, lines, training, net))
     if state and held_out:
         training.scores["validation_cer_before"] = task.error(net.eval())
@@ -142,5 +141,5 @@ def _fingerprint(state: hwr.State, lines: list[Example], training: hwr.Training,
 def _calibration_rows(rng: np.random.Generator, mix: Mix) -> list[hwr.Floats]:
     """Clean rows and worn ones, so that the integers' ranges also suit paper and pens that the data lacks."""
     count = 1 + _CALIBRATION_COLUMNS // mix.width
-    rows = torch.from_numpy(np.stack([mix.row(rng)[0] for _ in range(count)]))[:, None] / LEVELS
-    return list(torch.cat([rows[: count // 2], wear(rows, mix.is_ink)])[:, 0].numpy())
+    pixels = torch.from_numpy(np.stack([mix.row(rng)[0] for _ in range(count)]))
+    return list(torch.cat([pixels[: count // 2] / LEVELS, worn(pixels, mix.is_ink)[:, 0]]).numpy())

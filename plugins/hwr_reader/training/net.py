@@ -1,5 +1,6 @@
 """A convolutional CTC line reader whose symbols are sums of their Unicode parts."""
 
+import math
 import unicodedata
 from collections.abc import Sequence
 
@@ -14,6 +15,8 @@ from hwr_reader.strips import HEIGHT
 from hwr_reader.training.layers import Residual, convolution
 
 _TAPS = 9
+_BLANKS = 5
+"""Blank frames for each other frame. A new net that is told this finds the letters several times sooner."""
 _QUIET = 0.02
 """The gain at which a new residual branch starts: enough for a gradient, too little to disturb what was learnt."""
 
@@ -79,7 +82,7 @@ class Reader(nn.Module):
         counts = [[spelling.count(part) for part in self.part_names] for spelling in spellings]
         self.register_buffer("made_of", torch.tensor(counts, dtype=torch.float32), persistent=False)
         self.parts = nn.Parameter(torch.randn(len(self.part_names), shape.width) * 0.02)
-        self.bias = nn.Parameter(torch.zeros(len(spellings)))
+        self.bias = nn.Parameter(torch.tensor([math.log(_BLANKS * len(spellings))] + [0.0] * len(symbols)))
 
     def forward(self, strips: torch.Tensor) -> torch.Tensor:
         frames = self.norm(self.sequence(self.picture(strips))).squeeze(2).transpose(1, 2)
@@ -103,7 +106,7 @@ class Reader(nn.Module):
         for branch in new.modules():
             if isinstance(branch, Residual):
                 for parameter in branch[-2].parameters():
-                    parameter *= _QUIET
+                    parameter.mul_(_QUIET)
 
         learnt = self.state_dict()
         for name, tensor in new.state_dict().items():

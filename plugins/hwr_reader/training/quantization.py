@@ -128,7 +128,7 @@ class _Graph:
         result = _calibrated("", [activation(layer(sample)) for sample in tensor.samples])
         weights, steps, bias = _integer_weights(layer)
         bias = np.rint(bias / (steps * tensor.scale)).astype(np.int32)
-        geometry = {"strides": layer.stride, "pads": [*layer.padding, *layer.padding], "dilations": layer.dilation}
+        geometry: dict[str, Any] = {"strides": layer.stride, "pads": 2 * layer.padding, "dilations": layer.dilation}
         is_stem = (layer.in_channels, layer.kernel_size, layer.stride) == (1, (3, 3), (2, 2))
         if is_stem:
             tensor = tensor._replace(name=self._with_channels(tensor.name, 4))

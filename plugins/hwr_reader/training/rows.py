@@ -113,9 +113,9 @@ class Mix(Struct, kw_only=True, dict=True):
         pixels = np.zeros((HEIGHT, self.width), np.int8)
         texts: list[str] = []
         left, misses = int(rng.integers(_EDGE, 32)), 0
-        while (room := self.width - left - _EDGE) > _LEAST_ROOM and misses < (2 if texts else _TRIES):
-            is_filler = texts and self.fillers and room < self.width / 2
-            strip, text = (self.fillers[rng.integers(len(self.fillers))] if is_filler else draw)(rng)
+        while (room := self.width - left - _EDGE) > _LEAST_ROOM and misses < (3 if texts else _TRIES):
+            is_filler = texts and self.fillers and (misses or room < self.width / 2)
+            strip, text = (self.fillers[int(rng.integers(len(self.fillers)))] if is_filler else draw)(rng)
             image = self.place(rng, strip) if strip.size else None
             if image is None or image.shape[1] > room * (_FILLER_SQUEEZED if texts else MOST_SQUEEZED):
                 misses += 1
@@ -136,5 +136,5 @@ class Mix(Struct, kw_only=True, dict=True):
 
     @cached_property
     def _chances(self) -> hwr.Floats:
-        shares = np.array([source.share for source in self.sources], float)
-        return shares / float(shares.sum())
+        total = sum(source.share for source in self.sources)
+        return np.array([source.share / total for source in self.sources])

@@ -38,9 +38,7 @@ def reading(mix: Mix, validations: Sequence[Validation] = (), agreement: float =
 
     def loss(net: Reader, batch: Batch) -> torch.Tensor:
         pixels, classes, sources = batch
-        with torch.autocast(pixels.device.type, enabled=False):
-            rows = (two_views if agreement else wear)(pixels[:, None] / LEVELS, mix.is_ink)
-        logits = net(rows.to(memory_format=torch.channels_last)).float()
+        logits = net(worn(pixels, mix.is_ink, twice=bool(agreement))).float()
         divergence = _divergence(logits) if agreement else 0.0
         if agreement:
             classes, sources = classes.repeat(2, 1), sources.repeat(2)
@@ -58,6 +56,12 @@ def reading(mix: Mix, validations: Sequence[Validation] = (), agreement: float =
         return sum(error_rate(net, mix, validation) for validation in validations) / max(1, len(validations))
 
     return Task(mix.row, loss, error)
+
+
+def worn(pixels: torch.Tensor, is_ink: bool, twice: bool = False) -> torch.Tensor:
+    """Rows as a mix packs them, to rows as a net takes them."""
+    with torch.autocast(pixels.device.type, enabled=False):
+        return (two_views if twice else wear)(pixels[:, None] / LEVELS, is_ink).to(memory_format=torch.channels_last)
 
 
 def _divergence(logits: torch.Tensor) -> torch.Tensor:

@@ -1,21 +1,45 @@
-"""Teaches a reader a new hand from a few lines, without the data that it first learnt from and without forgetting it."""
+"""Teaches a reader a new hand from a few lines. It must not forget the rest, though that data is not at hand."""
+
+import copy
 
 import torch
 from torch import nn
+from torch.nn import functional
 
-from hwr_reader.training.loop import Task
+from hwr_reader.training.loop import Task, best_device
 from hwr_reader.training.net import Reader
 from hwr_reader.training.optimizer import Adam
+from hwr_reader.training.pool import Batch
+from hwr_reader.training.task import worn
 
-SLOWER = 0.03
+_SLOWER = 0.04
 """The body learns at this share of the rate for a new net."""
-PULL = 100.0
-"""Weight decay towards the starting weights. It bounds how far they move, however long the run."""
+_PULL, _FEW_LINES = 25.0, 100
+"""Weight decay towards the starting weights bounds how far they move, however long the run. More lines loosen it."""
+_REHEARSAL = 2.5
+"""The weight of a frame's divergence from the starting net, beside a symbol's CTC loss."""
+_FLIPS = ([2], [3], [2, 3])
 
 
-def tuning(task: Task[Reader], start: Reader) -> Task[Reader]:
-    """`task`, for a net that was grown from `start`."""
-    return task._replace(optimizer=lambda net: _Tethered(net, start))
+def tuning(task: Task[Reader], start: Reader, lines: int, is_ink: bool) -> Task[Reader]:
+    """`task`, for a net that was grown from `start` and has so many labelled `lines` to learn from.
+
+    The user's rows, mirrored or upside down, stand in for the lost data: they are writing, but in no hand that is to be
+    learnt, and there the net must go on answering as `start` does.
+    """
+    teacher = copy.deepcopy(start).eval().to(best_device())
+
+    def loss(net: Reader, batch: Batch) -> torch.Tensor:
+        pixels = batch[0][: max(1, len(batch[0]) // 2)]
+        rows = worn(pixels, is_ink).flip(_FLIPS[torch.randint(len(_FLIPS), ())])
+        with torch.no_grad():
+            taught = teacher(rows).float().log_softmax(2)
+        scores = net(rows).float().log_softmax(2)[..., : taught.shape[2]]
+        divergence = functional.kl_div(scores, taught, reduction="none", log_target=True).sum(2).mean()
+        return task.loss(net, batch) + _REHEARSAL * divergence
+
+    pull = _PULL * _FEW_LINES / max(lines, _FEW_LINES)
+    return task._replace(loss=loss, optimizer=lambda net: _Tethered(net, start, pull))
 
 
 class _Tethered:
@@ -25,7 +49,8 @@ class _Tethered:
     New symbols learn freely.
     """
 
-    def __init__(self, net: Reader, start: Reader) -> None:
+    def __init__(self, net: Reader, start: Reader, pull: float) -> None:
+        self._pull = pull
         for layer in net.modules():
             if isinstance(layer, nn.BatchNorm2d):
                 layer.eval()
@@ -41,5 +66,5 @@ class _Tethered:
     @torch.no_grad()
     def step(self, rate: float) -> None:
         self._quick.step(rate)
-        self._slow.step(rate * SLOWER)
-        torch._foreach_lerp_(self._body, self._anchors, rate * SLOWER * PULL)
+        self._slow.step(rate * _SLOWER)
+        torch._foreach_lerp_(self._body, self._anchors, rate * _SLOWER * self._pull)

@@ -8,10 +8,7 @@ from torch.nn import functional
 def wear(rows: Tensor, is_ink: bool, bending: float = 1.0) -> Tensor:
     """`rows` are (N, 1, 48, W): ink from 0 to 1, or photographs from -1 to 1."""
     rows = _blurred(_warped(rows, force=bending * (2.4 if is_ink else 1.2)))
-    if is_ink:
-        rows = _on_paper(_with_neighbours(_other_pen(rows)))
-    else:
-        rows = rows * (1 - 2 * _sometimes(rows, 0.5))
+    rows = _on_paper(_with_neighbours(_other_pen(rows))) if is_ink else _either_polarity(rows)
     grain = torch.randn_like(rows) * _amount(rows, 0.07, chance=0.5)
     rows = rows + (grain if is_ink else grain * (rows != 0))
     return _with_gaps(rows).clamp(0 if is_ink else -1, 1)
@@ -63,6 +60,10 @@ def _blurred(rows: Tensor) -> Tensor:
     halved = functional.interpolate(rows, scale_factor=0.5, mode="bilinear")
     coarse = functional.interpolate(halved, rows.shape[2:], mode="bilinear")
     return torch.lerp(rows, coarse, _amount(rows, 1.3, chance=0.45).clamp(max=1))
+
+
+def _either_polarity(rows: Tensor) -> Tensor:
+    return torch.where(_sometimes(rows, 0.5), -rows, rows)
 
 
 def _other_pen(rows: Tensor) -> Tensor:
