@@ -10,5 +10,5 @@ BUILT_IN = [plugin.name for plugin in plugins.installed().values() if plugin.ent
 def test_a_built_in_plugin_passes(plugin, subtests):
     for check in checks_for(plugin, examples=6):
         with subtests.test(str(check)):
-            assert "sample" not in check.skipped
+            assert not check.skipped
             check.run()

@@ -5,18 +5,17 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
 from hypothesis import strategies as st
 
 from hwr import plugins
-from hwr.chain import Link, build_step, needs_model
-from hwr.errors import HwrError, ProfileError, UsageError, unknown
+from hwr.errors import UsageError, unknown
 from hwr.profiles import load_profile, profile_names
 from hwr.recognizer import load
 from hwr.testing import strategies
 from hwr.testing.plugin_checks import PLUGIN_CHECKS
 from hwr.testing.profile_checks import PROFILE_CHECKS, Trial, sample_is_read
-from hwr.testing.search import search
+from hwr.testing.search import describe, search
+from hwr.testing.stand_ins import standing_alone
 from hwr.testing.step_checks import STEP_CHECKS, Placed, StepCheck
 
 EXAMPLES = 25
@@ -105,23 +104,12 @@ def _steps(trial: Trial) -> list[Placed]:
 
 
 def _of_unused_step(stage: str, name: str, examples: int) -> Iterator[Check]:
-    """A step that no profile names is tried with its default options, if it can stand alone."""
-    with suppress(HwrError):
-        step = build_step(stage, {"use": name}, name)
-        if getattr(step, "takes", "regions") == "regions" and not needs_model(step):
-            alone = Placed(Link(stage, name, step, {}))
-            if not _needs_another(alone):
-                return _of_step(name, alone, examples, None)
-    return iter([Check(name, "all", lambda: None, "it cannot run alone, and no profile that loads names it")])
-
-
-def _needs_another(step: Placed) -> bool:
-    """A step says with a `ProfileError` that its input must first be prepared. Other errors are for the checks."""
     try:
-        step.outputs([np.eye(12, 20, dtype=np.uint8) * strategies.WHITE])
+        step = standing_alone(stage, name)
     except Exception as error:
-        return isinstance(error, ProfileError)
-    return False
+        yield Check(name, "all", lambda: None, f"no profile names it, and it cannot run alone: {describe(error)}")
+    else:
+        yield from _of_step(name, step, examples, None)
 
 
 def _of_step(subject: str, step: Placed, examples: int, trial: Trial | None) -> Iterator[Check]:
