@@ -61,7 +61,7 @@ class Typeface:
 def typeset(rng: np.random.Generator, face: Typeface, text: str, wobble: float = 0.0, spacing: float = 0.0) -> hwr.Grey:
     """Left-to-right `text`. Letters stray by about `wobble` pixels, and stand `spacing` pixels further apart."""
     stamps, pen = [], 0.0
-    clusters = _clusters(text) or [" "]
+    clusters = clusters_of(text) or [" "]
     for cluster, (across, down) in zip(clusters, rng.normal(0, wobble, (len(clusters), 2)).tolist(), strict=True):
         (ink, left, top), advance = face.stamp(cluster)
         stamps.append(Stamp(ink, round(pen + left + across / 2), round(top + down)))
@@ -82,7 +82,7 @@ def paste(stamps: Sequence[tuple[hwr.Grey, int, int]]) -> hwr.Grey:
     return sheet
 
 
-def _clusters(text: Iterable[str]) -> list[str]:
+def clusters_of(text: Iterable[str]) -> list[str]:
     """The pieces that a font must shape as one."""
     clusters: list[str] = []
     for character in text:
