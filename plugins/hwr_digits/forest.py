@@ -29,7 +29,7 @@ class ObliqueForestClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
 
     def __init__(
         self,
-        n_estimators: int = 100,
+        n_estimators: int = 60,
         *,
         max_features: int = 100,
         ridge: float = 3.0,

@@ -24,4 +24,8 @@ def segment() -> hwr.Offers:
 
 @hwr.hookimpl
 def extract() -> hwr.Offers:
-    return {"odlltsa": "hwr_doorplate.subspaces:Odlltsa", "pca": "hwr_doorplate.subspaces:Pca"}
+    return {
+        "edges": "hwr_doorplate.edges:Edges",
+        "odlltsa": "hwr_doorplate.subspaces:Odlltsa",
+        "pca": "hwr_doorplate.subspaces:Pca",
+    }

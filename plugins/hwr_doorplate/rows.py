@@ -23,6 +23,7 @@ LENGTH_WEIGHTS = np.array([0, 0.1, 0.35, 0.7, 0.9, 1.0])
 """By the number of characters. Each one more multiplies in one more doubt, yet the whole must beat its part."""
 BORDER = 0.15
 """The ground around a row that must be plain, as a share of its height."""
+WIDEST_STROKE = np.ones((25, 25), np.uint8)
 NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
@@ -46,13 +47,15 @@ class Row(NamedTuple):
 
 def find_rows(image: hwr.Grey, levels: int) -> list[Row]:
     """Best first. The same characters may be in several, as found at different levels."""
-    rows: list[Row] = []
-    for side in (image, ~image):
-        for mask in _dark_parts(side, levels):
-            shapes = Shapes(mask)
-            ranked = sorted(((_prominence(shapes, run), run) for run in shapes.runs()), reverse=True)
-            rows += filter(None, (_measured(side, shapes, run, rank) for rank, run in ranked[:ROWS_PER_LEVEL]))
+    rows = [row for version, mask in _cuts(image, levels) for row in rows_of(version, mask)]
     return sorted(rows, key=lambda row: -row.score)
+
+
+def rows_of(image: hwr.Grey, mask: NDArray[np.bool_]) -> Iterator[Row]:
+    """The rows in one dark part of an image."""
+    shapes = Shapes(mask)
+    ranked = sorted(((_prominence(shapes, run), run) for run in shapes.runs()), reverse=True)
+    return filter(None, (_measured(image, shapes, run, prominence) for prominence, run in ranked[:ROWS_PER_LEVEL]))
 
 
 def rescaled(region: hwr.Region, scale: float) -> hwr.Region:
@@ -61,10 +64,17 @@ def rescaled(region: hwr.Region, scale: float) -> hwr.Region:
     return region.resized(cv2.resize(region.image, (width, height), interpolation=method))
 
 
-def _dark_parts(image: hwr.Grey, levels: int) -> Iterator[NDArray[np.bool_]]:
-    darkest, lightest = int(image.min()), int(image.max())
-    for level in np.linspace(darkest, lightest, levels + 2)[1:-1]:
-        yield image < round(level)
+def _cuts(image: hwr.Grey, levels: int) -> Iterator[tuple[hwr.Grey, NDArray[np.bool_]]]:
+    """Versions of the image in which writing would be dark, each with its dark part at some level."""
+    for side in (image, ~image):
+        darkest, lightest = int(side.min()), int(side.max())
+        for level in np.linspace(darkest, lightest, levels + 2)[1:-1]:
+            yield side, side < round(level)
+        # Without the shadows and the plate itself, only strokes are left, and faint ones are as common as bold.
+        strokes = cv2.morphologyEx(side, cv2.MORPH_BLACKHAT, WIDEST_STROKE)
+        if (deepest := int(strokes.max())) > FAINTEST:
+            for level in np.geomspace(FAINTEST, deepest, levels + 1)[:-1]:
+                yield ~strokes, strokes > round(level)
 
 
 def _prominence(shapes: Shapes, run: list[int]) -> float:
@@ -91,5 +101,6 @@ def _measured(image: hwr.Grey, shapes: Shapes, run: list[int], prominence: float
     if contrast < FAINTEST:
         return None
     clarity = contrast / (contrast + pen_spread + 2 * ground_spread + FAINTEST)
-    ink = np.clip((np.float32(ground) - grey) / np.float32(contrast), 0, 1)
+    ink = (np.float32(ground) - grey) / np.float32(contrast)
+    ink = np.where(own, ink.clip(0.6, 1), ink.clip(0, 0.4))  # so that cutting it again gives the same shapes
     return Row(prominence * clarity**5, box, ink, labels.copy(), members)

@@ -70,7 +70,8 @@ class Shapes:
         fill = self.areas / np.maximum(self.widths * self.heights, 1)
         hollow = (fill < MOST_FILL) | (self.widths < BAR * self.heights)
         sized = (self.heights >= LOWEST) & (self.widths < WIDEST * self.heights)
-        shapes = np.flatnonzero(sized & (fill > LEAST_FILL) & hollow)
+        cornered = np.bincount(self.labels[[0, 0, -1, -1], [0, -1, 0, -1]], minlength=len(fill)) > 1  # the ground
+        shapes = np.flatnonzero(~cornered & sized & (fill > LEAST_FILL) & hollow)
         return shapes[np.argsort(-self.heights[shapes], kind="stable")[:MOST_SHAPES]]
 
     def _following(self, shapes: NDArray[np.intp]) -> dict[int, int]:

@@ -24,7 +24,8 @@ class _Subspace(hwr.Extractor):
         self.state = {"mean": fitted.mean_, "components": np.ascontiguousarray(fitted.components_)}
 
     def extract(self, batch: hwr.Floats) -> hwr.Floats:
-        return project(batch, self.state["mean"], self.state["components"])
+        inked = batch.any(axis=1, keepdims=True)  # zero stands for blank paper, and must not be moved by centring
+        return np.asarray(project(batch, self.state["mean"], self.state["components"]) * inked)
 
     def _estimator(self, dimensions: int) -> Any:
         raise NotImplementedError

@@ -18,7 +18,7 @@ DatasetArgument = Annotated[
     Argument(metavar="DATASET", help="A folder of .txt files for each topic, or JSON Lines with `label` and `text`."),
 ]
 ModelOption = Annotated[
-    Path | None, Option("--model", "-m", metavar="FILE.hwr", help="A topic model; by default, ten news topics.")
+    Path | None, Option("--model", metavar="FILE.hwr", help="A topic model; by default, ten news topics.")
 ]
 USUAL = Options()
 ON_ONE_LINE = str.maketrans({"\t": r"\t", "\n": r"\n", "\r": r"\r"})
