@@ -14,7 +14,7 @@ from hwr_review.wording import words_of
 _OTHER_TICK = {"yes": ("no",), "no": ("yes",)}
 
 
-def sheet_of(page: hwr.Page, file: str, follows_failure: bool = False) -> Sheet:
+def sheet_of(page: hwr.Page, upload: str | None, follows_failure: bool = False) -> Sheet:
     """Each line is an entry. So is each field without a line, so that a tick or an empty field can be corrected."""
     written = {line.block for line in page.lines}
     unwritten = [_as_line(field, block) for block, field in enumerate(page.fields) if block not in written]
@@ -25,7 +25,7 @@ def sheet_of(page: hwr.Page, file: str, follows_failure: bool = False) -> Sheet:
         if hwr.UNREADABLE in line.text or (page.fields and page.fields[line.block].problem):
             sureness = 0.0
         entries.append(Entry(number, line.text, line.box, line.words, line.block, sureness, rank=float(number)))
-    return Sheet(structs.replace(page, lines=()), file, tuple(entries), follows_failure)
+    return Sheet(structs.replace(page, lines=()), upload, tuple(entries), follows_failure)
 
 
 def _as_line(field: hwr.Field, block: int) -> hwr.Line:
@@ -34,17 +34,28 @@ def _as_line(field: hwr.Field, block: int) -> hwr.Line:
 
 
 def drawn(sheet: Sheet, box: hwr.Box) -> Entry:
-    """A new entry. On a form it belongs to the field that it lies on; else it goes beside the nearest line."""
+    """A new entry. On a form it belongs to the field that it lies on; else to the nearest line's block."""
     number = max((entry.number for entry in sheet.entries), default=0) + 1
     entry = Entry(number, "", _on_page(sheet, box), revision=1, rank=float(number))
     if sheet.entries:
-        nearest = min(sheet.entries, key=lambda other: _distance(box, other.box))
-        own, theirs = (turned(each, sheet.page.turn) for each in (box, nearest.box))
-        same_row = abs(own.top + own.bottom - theirs.top - theirs.bottom) < max(own.height, theirs.height)
-        side = 1 if (own.left > theirs.left if same_row else own.top > theirs.top) else -1
-        room = min((d for other in sheet.entries if (d := side * (other.rank - nearest.rank)) > 0), default=2.0)
-        entry = structs.replace(entry, block=nearest.block, rank=nearest.rank + side * room / 2)
+        block = min(sheet.entries, key=lambda other: _distance(box, other.box)).block
+        entry = structs.replace(entry, block=block, rank=_rank_in(sheet, block, box))
     return _in_field(sheet, entry)
+
+
+def _rank_in(sheet: Sheet, block: int, box: hwr.Box) -> float:
+    """Just after the block's last line that is read before the box, or else just before its first."""
+    own = turned(box, sheet.page.turn)
+
+    def comes_before(other: hwr.Box) -> bool:
+        same_row = abs(own.top + own.bottom - other.top - other.bottom) < max(own.height, other.height)
+        return other.left <= own.left if same_row else other.top < own.top
+
+    others = [entry for entry in sheet.entries if entry.block == block]
+    earlier = [entry.rank for entry in others if comes_before(turned(entry.box, sheet.page.turn))]
+    ranks = [0.0, *(entry.rank for entry in sheet.entries), sheet.entries[-1].rank + 2]
+    following = ranks.index(earlier[-1]) + 1 if earlier else ranks.index(others[0].rank)
+    return (ranks[following - 1] + ranks[following]) / 2
 
 
 def changed(sheet: Sheet, entry: Entry, text: str, box: hwr.Box, state: State) -> Entry:
@@ -79,7 +90,7 @@ def _distance(first: hwr.Box, second: hwr.Box) -> tuple[int, int]:
 
 
 def current_words(setup: Setup, sheet: Sheet, entry: Entry) -> list[hwr.Word]:
-    words = words_of(entry.text, entry.words, entry.box, setup.word_ends, sheet.page.turn)
+    words = words_of(entry, setup.word_ends, sheet.page.turn)
     if entry.state == "confirmed":
         words = [structs.replace(word, confidence=1.0) for word in words]
     return [structs.replace(word, confidence=0.0) if hwr.UNREADABLE in word.text else word for word in words]

@@ -18,7 +18,7 @@ class Readers:
         self.turns = threading.Semaphore(os.cpu_count() or 1)
         """Held while a page is read: more at once than there are cores would only take more memory."""
         self.default: str | None = None
-        self._forms_folder = forms_folder
+        self._forms_folder, self._model = forms_folder, model
         self._given_form = {FORM_PREFIX + form.stem: form} if form else {}
         self._profiles = {name: name for name in hwr.profile_names()}
         self._recognizers: dict[str, hwr.Recognizer] = {}
@@ -68,6 +68,10 @@ class Readers:
         given = {slot.column.name: slot.rules.profile or self._default_profile for slot in reader.form.slots}
         profiles = {column: self._register(profile) for column, profile in given.items() if profile}
         return Setup(name, reader.language, columns=reader.form.columns, field_profiles=profiles)
+
+    def origin(self, name: str) -> str:
+        """What `hwr train --from` calls a profile's model."""
+        return str(self._model) if self._model and name == self._default_profile else self._profiles.get(name, name)
 
     def _register(self, profile: str) -> str:
         """A profile from the command line or a form's file, which may be a path, goes by its stem."""

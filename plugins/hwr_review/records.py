@@ -34,6 +34,8 @@ class Batch(Struct, frozen=True):
     offset: int = 0
     """How many bytes of that file have been taken."""
     problem: str = ""
+    folder: str = ""
+    """Where that file's relative sources begin."""
 
 
 class Entry(Struct, frozen=True):
@@ -53,14 +55,18 @@ class Entry(Struct, frozen=True):
     rank: float = 0.0
     """Its place in reading order."""
 
+    @property
+    def box_is_as_read(self) -> bool:
+        return bool(self.words) and self.box == hwr.Box.around(word.box for word in self.words)
+
 
 class Sheet(Struct, frozen=True):
     """One page of a batch."""
 
     page: hwr.Page
     """As it was read, but with no lines: those are `entries`."""
-    file: str
-    """Its source's path: absolute, or within the workspace."""
+    upload: str | None
+    """The path of its file within the workspace, if it was dropped on the page."""
     entries: tuple[Entry, ...] = ()
     follows_failure: bool = False
     batch: str = ""

@@ -6,7 +6,7 @@ import itertools
 import logging
 import threading
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 from msgspec import Meta, structs
@@ -37,30 +37,34 @@ def open_run(workspace: Workspace, path: Path) -> Batch:
     except OSError as error:
         raise hwr.InputError(f"{path}: {error.strerror}") from error
     batch = store.batch_with(digest)
-    if batch and batch.complete:
-        return batch
     if not (batch or workspace.readers.default):
         raise hwr.UsageError(f"{path} does not say how it was read: give the same --profile, --model or --form")
     run = _Run(path, batch.setup if batch else workspace.readers.setup(None))
-    batch = batch or store.add_batch(path.name.encode(errors="replace").decode(), run.setup, digest)
-    if not run.take_next(store, batch.id).complete:
+    folder = run.find_sources(batch.folder if batch else None)
+    name = path.name.encode(errors="replace").decode()
+    with store.transaction():
+        batch = store.batch_with(digest) or store.add_batch(name, run.setup, digest)
+        store.put_batch(batch := structs.replace(batch, folder=folder))
+    if not (batch.complete or run.take_next(store, batch.id).complete):
         threading.Thread(target=run.take_rest, args=(store, batch.id), daemon=True).start()
     return batch
 
 
-class _Run:
-    def __init__(self, path: Path, setup: Setup) -> None:
-        """The first pages must show that it is a batch, and where its sources are."""
-        self.path, self.setup = path, setup
+class _Run(NamedTuple):
+    path: Path
+    setup: Setup
+
+    def find_sources(self, before: str | None) -> str:
+        """Where `hwr run` was run: the same folder as `before`, or this one, or one that the file is in."""
         pages, problems, _ = self._read(0)
         if not pages:
-            raise hwr.InputError(problems[0] if problems else f"{path}: it holds no pages")
-        # Sources are relative to wherever `hwr run` was run: most likely here, or at or above the file.
-        folders = [Path.cwd(), *path.absolute().parents]
-        found = (folder for folder in folders if any((folder / page.source).is_file() for page in pages))
-        if (folder := next(found, None)) is None:
-            raise hwr.InputError(f"{path}: cannot find {pages[0].source}; start hwr serve where hwr run was run")
-        self._folder = folder
+            raise hwr.InputError(problems[0] if problems else f"{self.path}: it holds no pages")
+        for folder in filter(None, (before, Path.cwd(), *self.path.absolute().parents)):
+            if any(Path(folder, page.source).is_file() for page in pages):
+                return str(folder)
+        if before:  # the corrections can still be exported
+            return before
+        raise hwr.InputError(f"{self.path}: cannot find {pages[0].source}; start hwr serve where hwr run was run")
 
     def take_next(self, store: Store, batch_id: str) -> Batch:
         before = store.batch(batch_id)
@@ -87,13 +91,17 @@ class _Run:
         """The next pages, what is wrong with the lines that are not pages, and where to go on."""
         pages, problems = [], []
         with self.path.open("rb") as file:
+            if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+                raise hwr.InputError(f"{self.path}: UTF-16, as PowerShell's > writes; use hwr run --output instead")
             file.seek(offset)
             for line in itertools.islice(file, _PAGES_AT_ONCE):
                 try:
                     if content := line.removeprefix(codecs.BOM_UTF8).strip():
                         pages.append(self._checked(msgspec.json.decode(content, type=_WrittenPage)))
-                except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-                    problems.append(f"{self.path}, byte {offset}: not UTF-8 from `hwr run --format json` ({error})")
+                except UnicodeError:
+                    problems.append(f"{self.path}, byte {offset}: not UTF-8 text; save it as UTF-8")
+                except (msgspec.DecodeError, RecursionError) as error:
+                    problems.append(f"{self.path}, byte {offset}: not what `hwr run --format json` writes ({error})")
                 except hwr.InputError as error:
                     problems.append(f"{self.path}: {error}")
                 offset += len(line)
@@ -113,4 +121,4 @@ class _Run:
             lines = tuple(structs.replace(line, block=block) for line, block in zip(lines, blocks, strict=True))
         size = written.width, written.height
         page = hwr.Page(written.source, written.page, *size, lines, turn_of(lines), written.side, fields)
-        return sheet_of(page, str(self._folder / written.source), written.follows_failure)
+        return sheet_of(page, None, written.follows_failure)

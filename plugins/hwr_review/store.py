@@ -21,7 +21,7 @@ _SCHEMA = f"""
 BEGIN;
 CREATE TABLE IF NOT EXISTS batches (id TEXT PRIMARY KEY, digest TEXT UNIQUE, body TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS sheets (
-    batch TEXT, number INTEGER, source TEXT, file TEXT, body TEXT NOT NULL, PRIMARY KEY (batch, number)
+    batch TEXT, number INTEGER, source TEXT, body TEXT NOT NULL, PRIMARY KEY (batch, number)
 );
 CREATE TABLE IF NOT EXISTS entries (
     batch TEXT, sheet INTEGER, number INTEGER, state TEXT, sureness REAL, body TEXT NOT NULL,
@@ -105,7 +105,7 @@ class Store:
         """Call it within a transaction."""
         for number, sheet in enumerate(sheets, self.length(batch) + 1):
             body = encode(structs.replace(sheet, entries=(), batch=batch, number=number))
-            self._rows("INSERT INTO sheets VALUES (?, ?, ?, ?, ?)", batch, number, sheet.page.source, sheet.file, body)
+            self._rows("INSERT INTO sheets VALUES (?, ?, ?, ?)", batch, number, sheet.page.source, body)
             self._put(batch, number, sheet.entries, unfiled=False)
 
     def sheets_named(self, batch: str, source: str) -> list[Sheet]:

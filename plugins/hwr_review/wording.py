@@ -9,17 +9,22 @@ from msgspec import structs
 
 import hwr
 from hwr_review.boxes import turned
+from hwr_review.records import Entry
 
 
-def words_of(text: str, read: Sequence[hwr.Word], box: hwr.Box, word_ends: str, turn: int) -> list[hwr.Word]:
-    """A word that is still as it was read keeps its box and confidence. A typed one is sure, and fills the gap."""
+def words_of(entry: Entry, word_ends: str, turn: int) -> list[hwr.Word]:
+    """A word that is still as it was read keeps its box and confidence. A new one fills the gap.
 
+    It is sure, as a person typed it, unless its box is new too: the model may then have filled it in.
+    """
+    text, read, box = entry.text, entry.words, entry.box
+    confidence = float(entry.box_is_as_read)
     if _spell(read, text) and all(word.box.within(box) == word.box for word in read):
         return _with_joins(read, text)
 
     texts = _word_pattern(word_ends).findall(text)
     line = turned(box, turn)
-    read = [word for word in read if word.box.within(box).area]
+    read = tuple(word for word in read if word.box.within(box).area)
     edges = [turned(word.box.within(box), turn) for word in read]
     words: list[hwr.Word] = []
     for change, start, end, new_start, new_end in _changes([word.text for word in read], texts):
@@ -29,7 +34,7 @@ def words_of(text: str, read: Sequence[hwr.Word], box: hwr.Box, word_ends: str, 
             gap = _gap(line, edges[:start], edges[start:end], edges[end:])
             typed = texts[new_start:new_end]
             shares = _shared(gap, [len(word) for word in typed])
-            words += [hwr.Word(word, 1.0, turned(share, -turn)) for word, share in zip(typed, shares, strict=True)]
+            words += [hwr.Word(w, confidence, turned(share, -turn)) for w, share in zip(typed, shares, strict=True)]
     return _with_joins(words, text)
 
 

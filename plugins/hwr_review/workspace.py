@@ -1,10 +1,8 @@
 """The folder that the server keeps everything in, and what can be done to its batches."""
 
-import hashlib
-import itertools
 import logging
 import threading
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from msgspec import structs
 from PIL import Image
@@ -13,8 +11,9 @@ import hwr
 from hwr_review import corrections
 from hwr_review.pictures import Pictures
 from hwr_review.readers import Readers
-from hwr_review.records import Batch, Entry, Setup, Sheet, State
+from hwr_review.records import Entry, Setup, Sheet, State
 from hwr_review.store import NotFoundError, Store
+from hwr_review.uploads import Uploads
 
 log = logging.getLogger(__name__)
 
@@ -32,40 +31,11 @@ class Workspace:
         self.readers = Readers(self.forms, profile, model, form)
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.store = Store(self.folder / "review.sqlite")
-        self.pictures = Pictures(self.folder)
+        self.pictures = Pictures(self.folder, self.store)
+        self.uploads = Uploads(self.folder, self.store, self.readers)
         self._filing = threading.Lock()
-        self._after_failure: set[str] = set()
         for place in self.store.unfiled():  # left by a kill, or by a source that was missing
             self._file(*place)
-
-    def add_file(self, batch: Batch, name: str, content: bytes) -> list[str]:
-        """Read and store its pages one by one, and return why any failed. Sent again, it goes on where it stopped."""
-        file = f"uploads/{hashlib.sha256(content).hexdigest()}"
-        source = self._free_name(batch, name, file)
-        done = {sheet.page.page for sheet in self.store.sheets_named(batch.id, source)}
-        if (setup := self.readers.setup(batch.setup.reader)).columns != batch.setup.columns:
-            raise hwr.UsageError(f"the fields of {setup.reader} have changed since this batch began: start a new batch")
-        reader, problems = self.readers.reader(setup.reader), []
-        try:
-            scans = [scan for scan in hwr.scans_of(content, source) if scan.page not in done]
-        except hwr.InputError as error:
-            self._after_failure.add(batch.id)
-            return [str(error)]
-        for scan in scans:
-            try:
-                with self.readers.turns:
-                    page = reader.read(scan)
-            except hwr.InputError as error:
-                self._after_failure.add(batch.id)
-                problems.append(str(error))
-                continue
-            with self.store.transaction():
-                if not (self.folder / file).exists():
-                    with hwr.atomic_write(self.folder / file) as out:
-                        out.write(content)
-                self.store.append(batch.id, [corrections.sheet_of(page, file, batch.id in self._after_failure)])
-            self._after_failure.discard(batch.id)
-        return problems
 
     def add_entry(self, batch: str, number: int, box: hwr.Box) -> tuple[Sheet, Entry]:
         with self.store.transaction():
@@ -96,9 +66,9 @@ class Workspace:
         self._file(*place)
         return saved
 
-    def read_again(self, setup: Setup, sheet: Sheet, entry: Entry, box: hwr.Box) -> hwr.Line | None:
+    def read_again(self, setup: Setup, sheet: Sheet, entry: Entry) -> hwr.Line | None:
         recognizer = self.readers.recognizer(_profile_of(setup, sheet, entry))
-        region = self.pictures.line(sheet, box, recognizer)
+        region = self.pictures.line(sheet, entry, recognizer)
         with self.readers.turns:
             [lines] = recognizer.read_regions([region])
         return lines[0] if lines else None
@@ -106,12 +76,6 @@ class Workspace:
     def dataset(self, profile: str) -> Path:
         """The folder of confirmed lines that were read with a profile."""
         return self.folder / "datasets" / profile
-
-    def _free_name(self, batch: Batch, name: str, file: str) -> str:
-        """Different files of one name are told apart, since exports know a page by its source."""
-        path = PureWindowsPath(PureWindowsPath(name).name or "upload")
-        names = itertools.chain([path.name], (f"{path.stem} ({copy}){path.suffix}" for copy in itertools.count(2)))
-        return next(name for name in names if all(s.file == file for s in self.store.sheets_named(batch.id, name)))
 
     def _file(self, batch: str, sheet_number: int, number: int) -> None:
         """Make the dataset follow an entry. The correction is safe already, so a failure waits for the next start."""
@@ -126,7 +90,7 @@ class Workspace:
                 label.unlink(missing_ok=True)
                 image.unlink(missing_ok=True)
                 if entry.state == "confirmed" and is_known:
-                    region = self.pictures.line(sheet, entry.box, self.readers.recognizer(profile))
+                    region = self.pictures.line(sheet, entry, self.readers.recognizer(profile))
                     with hwr.atomic_write(label) as label_file, hwr.atomic_write(image) as image_file:
                         label_file.write(f"{entry.text}\n".encode())
                         Image.fromarray(region.image).save(image_file, "PNG")

@@ -28,7 +28,8 @@ class _Squares(Extractor):
 class _Ink(Extractor):
     def extract(self, batch: Sequence[Region]) -> Floats:
         ink = np.stack([WHITE - region.image[::2, ::2].ravel() for region in batch]).astype(np.float32)
-        return ink / np.linalg.norm(ink, axis=1, keepdims=True).clip(1)
+        ink /= np.linalg.norm(ink, axis=1, keepdims=True).clip(1)
+        return ink
 
 
 _SQUARES, _INK = Link("extract", "squares", _Squares(), {}), Link("extract", "ink", _Ink(), {})

@@ -47,7 +47,7 @@ def get_batch(work: Work, batch: str) -> BatchView:
 @router.post("/{batch}/files")
 def add_file(work: Work, batch: str, file: UploadFile) -> Added:
     """Read a file's pages into the batch. Sending it again adds only the pages that are missing."""
-    problems = work.add_file(work.store.batch(batch), file.filename or "", file.file.read())
+    problems = work.uploads.add(work.store.batch(batch), file.filename or "", file.file.read())
     return Added(batch=get_batch(work, batch), problems=problems)
 
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse
+from msgspec import structs
 from pydantic import BaseModel, Field
 
 import hwr
@@ -74,7 +75,7 @@ def change_line(work: Work, batch: str, page: Number, line: Number, change: Chan
 def read_line_again(work: Work, batch: str, page: Number, line: Number, box: BoxQuery = None) -> Reading:
     """What the model reads in the line's box, or in another, with alternatives. Nothing is changed."""
     sheet, entry = work.entry(batch, page, line)
-    found = work.read_again(work.store.batch(batch).setup, sheet, entry, _parsed(box) or entry.box)
+    found = work.read_again(work.store.batch(batch).setup, sheet, structs.replace(entry, box=_parsed(box) or entry.box))
     return Reading(text=found.text, words=list(map(WordView.of, found.words))) if found else Reading(text="", words=[])
 
 

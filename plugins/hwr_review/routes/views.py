@@ -1,5 +1,7 @@
 """Batches, pages and lines as the API shows them."""
 
+import shlex
+from pathlib import Path
 from typing import Self
 
 from pydantic import BaseModel, Field
@@ -23,7 +25,7 @@ class BatchView(BaseModel):
     confirmed: int
     complete: bool = Field(description="False while pages are still being taken from the batch's file.")
     problem: str
-    datasets: dict[str, str] = Field(description="By profile, the server's folder of confirmed lines.")
+    training: list[str] = Field(description="The commands that fine-tune its profiles on the confirmed lines.")
 
     @classmethod
     def of(cls, work: Workspace, batch: Batch) -> Self:
@@ -35,8 +37,14 @@ class BatchView(BaseModel):
             **work.store.counts(batch.id)._asdict(),
             complete=batch.complete,
             problem=batch.problem,
-            datasets={profile: str(work.dataset(profile)) for profile in batch.setup.profiles},
+            training=[_training_command(work, profile) for profile in batch.setup.profiles],
         )
+
+
+def _training_command(work: Workspace, profile: str) -> str:
+    origin = work.readers.origin(profile)
+    output = f"{Path(origin).stem}-tuned.hwr"
+    return shlex.join(["hwr", "train", "--from", origin, "--output", output, str(work.dataset(profile))])
 
 
 class PageHead(BaseModel):

@@ -6,10 +6,17 @@ import { holdsCentreOf, inside, rectOf, upright } from "./geometry.js";
 import { shifted, spansOf } from "./spans.js";
 
 const TYPING_PAUSE_MS = 250;
-const CROP_MARGIN = 0.12; // Of the line's height, so that marks which the box cuts can still be seen.
+const CROP_MARGINS = [0.5, 0.12]; // Along and across, in line heights, so that what the box cuts can still be seen.
 
 const button = (text, click, attributes = {}) =>
   html("button", { click, mousedown: (event) => event.preventDefault(), ...attributes }, text); // The caret stays.
+
+function noteOn(line) {
+  if (line.problem) return line.problem;
+  if (line.state !== "open") return { confirmed: "Confirmed", deleted: "Deleted" }[line.state];
+  if (line.text.includes("\ufffd")) return "Could not be read";
+  return line.revision ? "Changed, not confirmed" : `${Math.floor(100 * line.sureness)}% sure`;
+}
 
 export class Card {
   #spans = [];
@@ -20,7 +27,13 @@ export class Card {
   #crop = html("div", { class: "crop" });
   #note = html("span", { class: "note" });
   #backdrop = html("div", { class: "backdrop", "aria-hidden": true });
-  #input = html("textarea", { rows: 1, spellcheck: false, autocapitalize: "off", autocorrect: "off", enterkeyhint: "next" });
+  #input = html("textarea", {
+    rows: 1,
+    spellcheck: false,
+    autocapitalize: "off",
+    autocorrect: "off",
+    enterkeyhint: "next",
+  });
   #choices = html("div", { class: "choices" });
   #conflict = html("div", { class: "conflict", role: "alert" });
   #delete = button("", () => this.toggleDeleted());
@@ -45,7 +58,8 @@ export class Card {
     this.#input.addEventListener("keydown", (event) => this.#onKey(event));
     this.#input.addEventListener("input", (event) => this.#onInput(event));
     this.#input.addEventListener("compositionend", () => this.#saveText());
-    for (const type of ["selectionchange", "keyup", "click"]) this.#input.addEventListener(type, () => this.#renderWords());
+    for (const type of ["selectionchange", "keyup", "click", "blur"])
+      this.#input.addEventListener(type, () => this.#renderWords());
     this.update();
   }
 
@@ -74,7 +88,10 @@ export class Card {
   async fetchAlternatives() {
     if (this.#readAgain || this.line.words.some((word) => word.alternatives.length)) return;
     this.#readAgain = [];
-    this.#readAgain = await this.line.readAgain().then(({ words }) => words, () => []); // One can type without them.
+    this.#readAgain = await this.line.readAgain().then(
+      ({ words }) => words,
+      () => [],
+    ); // One can type without them.
     this.#renderWords();
   }
 
@@ -90,8 +107,7 @@ export class Card {
     this.element.dataset.look = line.look;
     this.#input.readOnly = line.state === "deleted";
     this.#delete.textContent = line.state === "deleted" ? "Restore" : "Delete";
-    const notes = { confirmed: "Confirmed", deleted: "Deleted", open: `${Math.floor(100 * line.sureness)}% sure` };
-    this.#note.textContent = line.problem || notes[line.state];
+    this.#note.textContent = noteOn(line);
     this.#note.classList.toggle("problem", Boolean(line.problem));
     this.#renderConflict();
     this.#renderWords();
@@ -117,11 +133,18 @@ export class Card {
   #renderCrop() {
     const { box, page } = this.line;
     const { width, height } = rectOf(box);
-    const margin = CROP_MARGIN * Math.min(width, height);
-    const shown = inside(box.map((edge, i) => (i < 2 ? edge - margin : edge + margin)), page);
+    const margins = page.turn % 180 ? CROP_MARGINS.toReversed() : CROP_MARGINS;
+    const widened = box.map((edge, i) => edge + (i < 2 ? -1 : 1) * margins[i % 2] * Math.min(width, height));
+    const shown = inside(widened, page);
     const { transform, viewBox, aspect } = upright(shown, page);
-    const image = svg("image", { ...rectOf(shown), preserveAspectRatio: "none", href: `${pageUrl(page)}/picture?box=${shown}` });
-    this.#crop.replaceChildren(svg("svg", { viewBox, role: "img", "aria-label": "The writing" }, svg("g", { transform }, image, this.#marks)));
+    const image = svg("image", {
+      ...rectOf(shown),
+      preserveAspectRatio: "none",
+      href: `${pageUrl(page)}/picture?box=${shown}`,
+    });
+    this.#crop.replaceChildren(
+      svg("svg", { viewBox, role: "img", "aria-label": "The writing" }, svg("g", { transform }, image, this.#marks)),
+    );
     this.#crop.style.setProperty("--aspect", aspect);
     this.#shown.box = String(box);
   }
@@ -130,18 +153,26 @@ export class Card {
     const text = this.#input.value;
     const doubts = this.#doubts();
     let end = 0;
-    const pieces = doubts.flatMap((span) => [text.slice(end, span.start), html("mark", {}, text.slice(span.start, (end = span.end)))]);
+    const pieces = doubts.flatMap((span) => [
+      text.slice(end, span.start),
+      html("mark", {}, text.slice(span.start, (end = span.end))),
+    ]);
     this.#backdrop.replaceChildren(...pieces, `${text.slice(end)} `);
 
     const current = document.activeElement === this.#input ? this.#spanAtCaret() : undefined;
     const marked = this.#spans.filter((span) => span === current || doubts.includes(span));
-    this.#marks.replaceChildren(...marked.map((span) => svg("rect", { ...rectOf(span.word.box), class: span === current ? "current" : "" })));
+    this.#marks.replaceChildren(
+      ...marked.map((span) => svg("rect", { ...rectOf(span.word.box), class: span === current ? "current" : "" })),
+    );
 
     this.#followWord();
 
     const readings = current ? this.#readingsOf(current) : [];
     const choice = (reading) =>
-      button(reading, () => this.#replace(current, reading), { tabindex: -1, "aria-pressed": reading === text.slice(current.start, current.end) });
+      button(reading, () => this.#replace(current, reading), {
+        tabindex: -1,
+        "aria-pressed": reading === text.slice(current.start, current.end),
+      });
     this.#choices.replaceChildren(...(readings.length > 1 ? readings.map(choice) : []));
   }
 
@@ -165,7 +196,12 @@ export class Card {
         this.focus();
       });
     this.#conflict.replaceChildren(
-      html("span", { class: "grow" }, `Not saved. In another tab it was ${line.conflict.state === "deleted" ? "deleted" : "saved as"}: `, html("b", {}, line.conflict.text)),
+      html(
+        "span",
+        { class: "grow" },
+        `Not saved. In another tab it was ${line.conflict.state === "deleted" ? "deleted" : "saved as"}: `,
+        html("b", {}, line.conflict.text),
+      ),
       resolve("Keep mine", line.keepMine),
       resolve("Take theirs", line.takeTheirs),
     );
@@ -180,14 +216,20 @@ export class Card {
   }
 
   #saveText() {
+    if (this.#input.value !== this.line.text) this.#save("open", TYPING_PAUSE_MS);
+  }
+
+  /** With the text as it stands: a phone's keyboard may still be composing a word when Confirm is tapped. */
+  #save(state, pause) {
     this.#shown.text = this.#input.value;
-    this.line.edit({ text: this.#input.value, state: "open" }, TYPING_PAUSE_MS);
+    this.line.edit({ text: this.#input.value, state }, pause);
   }
 
   #onKey(event) {
     if (isComposing(event) || event.ctrlKey || event.metaKey) return;
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (event.key === "Enter") event.repeat || this.#confirm(); // A key held down must not confirm lines unseen.
+    if (event.key === "Enter")
+      event.repeat || this.#confirm(); // A key held down must not confirm lines unseen.
     else if (event.key === "Escape") this.on.escape();
     else if (by && event.altKey) this.#tryOtherReading(by);
     else if (by && !event.shiftKey) this.on.step(this, by);
@@ -196,7 +238,7 @@ export class Card {
   }
 
   #confirm() {
-    if (this.line.state !== "deleted") this.line.edit({ state: "confirmed" });
+    if (this.line.state !== "deleted") this.#save("confirmed", 0);
     this.on.step(this, 1);
   }
 
@@ -204,7 +246,9 @@ export class Card {
   #selectDoubt(backwards) {
     const { selectionStart, selectionEnd } = this.#input;
     const doubts = this.#doubts();
-    const span = backwards ? doubts.findLast(({ end }) => end <= selectionStart) : doubts.find(({ start }) => start >= selectionEnd);
+    const span = backwards
+      ? doubts.findLast(({ end }) => end <= selectionStart)
+      : doubts.find(({ start }) => start >= selectionEnd);
     if (span) this.#input.setSelectionRange(span.start, span.end);
     return Boolean(span);
   }

@@ -60,7 +60,10 @@ async function save() {
   if (!blanks[0] || !fields.length) throw new Error("A form needs the blank of its front, and at least one field.");
   const [blank, back] = blanks;
   const layout = { blank, back, profile, number_profile, date_order, decimal, fields: tomlFieldsOf(fields) };
-  const { path, revision } = await request("PUT", formUrl(name), { layout, revision: name === savedAs ? form.revision : null });
+  const { path, revision } = await request("PUT", formUrl(name), {
+    layout,
+    revision: name === savedAs ? form.revision : null,
+  });
   localStorage.removeItem(draftKey);
   Object.assign(form, { savedAs: name, revision });
   draftKey = `form:${name}`;
@@ -100,7 +103,10 @@ function render() {
   const fields = form.fields.filter((field) => field.side === side());
   const items = fields.map((field) => ({ field, box: field.box, look: field.type === "table" ? "table" : "field" }));
   items.sort((a, b) => (b.look === "table") - (a.look === "table")); // Columns lie on top of their table.
-  picture.draw(items, items.find((item) => item.field === selected));
+  picture.draw(
+    items,
+    items.find((item) => item.field === selected),
+  );
   options.hidden = !selected;
   for (const element of options.querySelectorAll("[data-types]")) {
     element.hidden = !element.dataset.types.split(" ").includes(selected?.type);
@@ -116,7 +122,11 @@ function listItem(field) {
     options.elements.name.select();
   };
   const name = html("span", { class: "grow" }, table ? `${table.name}.${field.name}` : field.name);
-  return html("li", {}, html("button", { click, "aria-pressed": field === selected }, name, html("small", {}, field.type)));
+  return html(
+    "li",
+    {},
+    html("button", { click, "aria-pressed": field === selected }, name, html("small", {}, field.type)),
+  );
 }
 
 /** An empty control leaves its key out of the TOML. */

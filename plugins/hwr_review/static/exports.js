@@ -18,16 +18,13 @@ const TITLES = {
   wylie: "Wylie",
 };
 
-const quoted = (word) => (/^[\w./:\\-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-
 export function showExports(batch) {
   const formats = service.formats.filter((name) => name !== "wylie" || batch.language === "bo");
   const choice = (name) =>
     html("button", { click: () => download(batch, `export?format=${name}`) }, TITLES[name] ?? name);
   byId("formats").replaceChildren(...formats.map(choice));
   byId("dataset").onclick = () => download(batch, "dataset");
-  const command = ([profile, folder]) => `hwr train --from ${quoted(profile)} --output tuned.hwr ${quoted(folder)}`;
-  byId("train").textContent = Object.entries(batch.datasets).map(command).join("\n");
+  byId("train").textContent = batch.training.join("\n");
   byId("exports").showModal();
 }
 
@@ -35,7 +32,8 @@ export function showExports(batch) {
 async function download(batch, path) {
   byId("exports").close();
   const behind = [...unsent].filter((line) => line.page.batch === batch.id).length;
-  if (behind) throw new Error(`The export would miss ${counted(behind, "correction")} that the server does not have yet.`);
+  if (behind)
+    throw new Error(`The export would miss ${counted(behind, "correction")} that the server does not have yet.`);
   const progress = notify("Exporting…", "progress");
   try {
     const response = await fetch(`${batchUrl(batch.id)}/${path}`);

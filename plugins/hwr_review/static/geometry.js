@@ -28,5 +28,9 @@ export const rotatedBox = ([left, top, right, bottom], degrees) =>
 /** What an SVG needs to show `box` with its writing upright: a transform for its content, and its view. */
 export function upright(box, page) {
   const view = rectOf(rotatedBox(box, -page.turn));
-  return { transform: `rotate(${-page.turn})`, viewBox: Object.values(view).join(" "), aspect: view.width / view.height };
+  return {
+    transform: `rotate(${-page.turn})`,
+    viewBox: Object.values(view).join(" "),
+    aspect: view.width / view.height,
+  };
 }

@@ -3,16 +3,25 @@
 import { batchUrl, get, request, service, upload } from "./api.js";
 import { byId, counted, html, notify } from "./dom.js";
 
+const OPEN_EARLY_MS = 4000; // Correcting can begin while a long upload is still being read.
+
 const profile = byId("profile");
 const naturally = new Intl.Collator("en", { numeric: true }).compare;
 
 export async function showHome() {
-  const [{ profiles, forms }, batches, drawn] = await Promise.all(["service", "batches", "forms"].map((name) => get(`api/${name}`)));
+  const [{ profiles, forms }, batches, drawn] = await Promise.all(
+    ["service", "batches", "forms"].map((name) => get(`api/${name}`)),
+  );
   const names = [...profiles, ...forms];
   const chosen = [profile.value, service.default, localStorage.getItem("profile")].find((name) => names.includes(name));
-  profile.replaceChildren(new Option("choose…", ""), ...names.map((name) => new Option(name, name, false, name === chosen)));
+  profile.replaceChildren(
+    new Option("choose…", ""),
+    ...names.map((name) => new Option(name, name, false, name === chosen)),
+  );
   byId("batches").replaceChildren(...batches.filter((batch) => batch.pages).map(batchItem));
-  byId("forms").replaceChildren(...drawn.map((name) => html("li", {}, html("a", { href: `#/form/${encodeURIComponent(name)}` }, name))));
+  byId("forms").replaceChildren(
+    ...drawn.map((name) => html("li", {}, html("a", { href: `#/form/${encodeURIComponent(name)}` }, name))),
+  );
 }
 
 function batchItem(batch) {
@@ -39,15 +48,29 @@ export async function addFiles(files, batch = null) {
   const { id } = batch ?? (await request("POST", "api/batches", { name, profile: profile.value }));
   const progress = notify("", "progress");
   let pages = 0;
+  let isOpen = Boolean(batch);
+  const open = () => {
+    if (isOpen || !pages || byId("home").hidden) return;
+    isOpen = true;
+    location.hash = `#/batch/${id}`;
+  };
+  const peek = async () => {
+    pages = (await get(batchUrl(id))).pages;
+    open();
+  };
+  const peeking = setInterval(() => peek().catch(() => {}), OPEN_EARLY_MS); // The upload itself reports a failure.
   for (const [index, file] of files.entries()) {
     progress.textContent = `Reading ${file.name} (${index + 1} of ${files.length})…`;
-    const added = await upload(`${batchUrl(id)}/files`, file).catch((error) => ({ problems: [`${file.name}: ${error.message}`] }));
+    const added = await upload(`${batchUrl(id)}/files`, file).catch((error) => ({
+      problems: [`${file.name}: ${error.message}`],
+    }));
     if (added.problems.length) notify(added.problems.join("\n"), "error");
     pages = added.batch?.pages ?? pages;
   }
+  clearInterval(peeking);
   progress.remove();
-  if (batch) notify(`The batch now has ${counted(pages, "page")}.`);
-  else if (pages && !byId("home").hidden) location.hash = `#/batch/${id}`;
+  if (isOpen && pages) notify(`The batch now has ${counted(pages, "page")}.`);
+  open();
 }
 
 profile.addEventListener("change", () => {

@@ -105,8 +105,12 @@ export class Line {
     try {
       const saved = await request("PUT", this.url, { text, box, state, revision });
       Object.assign(this, { revision: saved.revision, sureness: saved.sureness, problem: saved.problem });
-      if (editsSent === this.#edits) this.#settle();
-      else this.edit({});
+      if (editsSent === this.#edits) {
+        this.words = saved.words;
+        this.#settle();
+      } else {
+        this.edit({});
+      }
       announce("saved", this);
     } catch (error) {
       this.#fail(error);

@@ -29,7 +29,8 @@ function onDrop(event) {
   if (!event.dataTransfer.files.length) return;
   event.preventDefault();
   document.body.classList.remove("dragging");
-  if (byId("designer").hidden) return addFiles([...event.dataTransfer.files], byId("review").hidden ? null : currentBatch());
+  if (byId("designer").hidden)
+    return addFiles([...event.dataTransfer.files], byId("review").hidden ? null : currentBatch());
   byId("blank").files = event.dataTransfer.files;
   byId("blank").dispatchEvent(new Event("change"));
 }
@@ -43,7 +44,9 @@ addEventListener("dragover", (event) => {
   document.body.classList.add("dragging");
 });
 addEventListener("dragleave", () => document.body.classList.remove("dragging"));
-addEventListener("beforeunload", (event) => unsent.size && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  if (unsent.size || document.querySelector(".notice.progress")) event.preventDefault();
+});
 addEventListener("unhandledrejection", (event) => notify(event.reason.message, "error"));
 byId("open-help").addEventListener("click", () => byId("help").showModal());
 

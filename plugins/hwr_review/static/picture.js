@@ -10,7 +10,12 @@ const LEAST_SIDE = 4;
 const ZOOMS = [0.5, 0.7, 1, 1.5, 2, 3, 4];
 
 const corners = ([left, top, right, bottom]) =>
-  [[left, top], [right, top], [right, bottom], [left, bottom]].map(([x, y]) => ({ x, y }));
+  [
+    [left, top],
+    [right, top],
+    [right, bottom],
+    [left, bottom],
+  ].map(([x, y]) => ({ x, y }));
 
 const isUsable = ([left, top, right, bottom]) => Math.min(right - left, bottom - top) >= LEAST_SIDE;
 
@@ -24,7 +29,11 @@ export class Picture {
   #boxes = svg("g");
   #content = svg("g", {}, this.#image, this.#boxes);
   #svg = svg("svg", {}, this.#content);
-  #frame = html("div", { class: "picture", tabindex: 0, role: "application", "aria-label": "Page and boxes" }, this.#svg);
+  #frame = html(
+    "div",
+    { class: "picture", tabindex: 0, role: "application", "aria-label": "Page and boxes" },
+    this.#svg,
+  );
 
   /**
    * An item has a `box` and a `look`, which is its class.
@@ -150,7 +159,12 @@ export class Picture {
   #addBelow() {
     const page = this.#page;
     if (!page) return;
-    const model = this.#selected?.box ?? [0.1 * page.width, 0, 0.6 * page.width, Math.max(LEAST_SIDE, 0.06 * page.height)];
+    const model = this.#selected?.box ?? [
+      0.1 * page.width,
+      0,
+      0.6 * page.width,
+      Math.max(LEAST_SIDE, 0.06 * page.height),
+    ];
     const { height } = rectOf(rotatedBox(model, -page.turn));
     this.focus();
     this.on.add(moved(model, rotated({ x: 0, y: 1.2 * height }, page.turn), page));

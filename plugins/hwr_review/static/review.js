@@ -9,6 +9,7 @@ import { Picture } from "./picture.js";
 
 const AHEAD = 4; // Cards kept ready beyond the current one, so that Enter never waits.
 const POLL_MS = 1000;
+const NUDGE_PAUSE_MS = 250;
 
 let batch = null;
 /** What is shown: `{ number, cards, current, page, lines }`. `number` is the page's, or null for the queue. */
@@ -16,7 +17,8 @@ let view = null;
 
 export const currentBatch = () => batch;
 
-const pageName = (page) => (page.page > 1 ? `${page.source}, page ${page.page}` : page.source);
+/** Its file and that file's folder, since a whole path would be cut off before its name. */
+const pageName = ({ source, page }) => source.split(/[/\\]/).slice(-2).join("/") + (page > 1 ? `, page ${page}` : "");
 const cardOf = (line) => view?.cards.find((card) => card.line === line);
 
 function go(...path) {
@@ -26,7 +28,7 @@ function go(...path) {
 const picture = new Picture(byId("review").querySelector(".stage"), {
   pick: (line) => select(ensureCard(line)),
   enter: (line) => ensureCard(line).focus(),
-  move: (line, box) => line.edit({ box, state: "open" }, POLL_MS / 4),
+  move: (line, box) => line.edit({ box, state: "open" }, NUDGE_PAUSE_MS),
   remove: (line) => ensureCard(line).toggleDeleted(),
   add: addLine,
   missing: () => get(`${pageUrl(view.page)}/picture`), // Its failure says why.
@@ -71,18 +73,19 @@ async function refreshBatch() {
   if (byId("review").hidden || !batch) return;
   const fresh = await get(batchUrl(batch.id)).catch(() => null); // A silent server shows in the saving status.
   if (fresh?.id !== batch.id) return;
-  const hasJustOpened = fresh.complete && !batch.complete;
+  const hasGrown = fresh.complete && (!batch.complete || fresh.pages > batch.pages);
   batch = fresh;
   showBatch();
-  if (hasJustOpened && !view.number) restartQueue();
+  if (hasGrown && view.number === null) restartQueue();
 }
 
 /** Doubts from the pages that came in late may belong before those waiting. */
-function restartQueue() {
+async function restartQueue() {
   for (const card of view.cards.splice(view.cards.indexOf(view.current) + 1)) card.element.remove();
   view.after = null;
   view.loading = null;
-  extendQueue();
+  await extendQueue();
+  if (byId("end").textContent) view.cards[view.cards.indexOf(view.current) + 1]?.focus();
 }
 
 function extendQueue() {
@@ -111,7 +114,7 @@ async function showPage(number) {
 
 function showPicture(page) {
   view.page = page;
-  byId("source").textContent = pageName(page);
+  Object.assign(byId("source"), { textContent: pageName(page), title: page.source });
   byId("pages-tab").href = `#/batch/${batch.id}/pages/${page.number}`;
   picture.show(page, `${pageUrl(page)}/picture`);
   picture.draw(view.lines, view.current?.line);
@@ -163,7 +166,9 @@ async function step(card, by) {
 function showEnd() {
   const skipped = view.cards.filter(({ line }) => line.look === "doubtful").length;
   const ofQueue = skipped ? `The end of the queue, with ${counted(skipped, "doubt")} skipped.` : "No doubts are left.";
-  const ofPage = view.cards.length ? "That was the last page." : "No writing was found here. Drag a box over any there is.";
+  const ofPage = view.cards.length
+    ? "That was the last page."
+    : "No writing was found here. Drag a box over any there is.";
   byId("end").textContent = `${view.number ? ofPage : ofQueue} Press E to export.`;
   if (view.cards.length) byId("end").focus();
 }
@@ -187,8 +192,19 @@ function showSaving() {
   const lines = [...unsent];
   const disputed = lines.find((line) => line.conflict);
   const status = byId("saving");
-  const kind = disputed ? "conflict" : lines.some((line) => line.offline) ? "offline" : lines.length ? "saving" : "saved";
-  const texts = { conflict: "Not saved: show why", offline: "Not saved yet: retrying", saving: "Saving…", saved: "Saved" };
+  const kind = disputed
+    ? "conflict"
+    : lines.some((line) => line.offline)
+      ? "offline"
+      : lines.length
+        ? "saving"
+        : "saved";
+  const texts = {
+    conflict: "Not saved: show why",
+    offline: "Not saved yet: retrying",
+    saving: "Saving…",
+    saved: "Saved",
+  };
   status.className = kind;
   if (status.textContent !== texts[kind]) status.textContent = texts[kind];
   if (disputed) status.href = `#/batch/${disputed.page.batch}/pages/${disputed.page.number}/${disputed.number}`;
@@ -217,5 +233,8 @@ byId("cards").parentElement.addEventListener("scroll", ({ target: list }) => {
 });
 byId("previous-page").addEventListener("click", () => turnPage(-1));
 byId("next-page").addEventListener("click", () => turnPage(1));
-byId("page-number").addEventListener("change", ({ target }) => target.reportValidity() && target.value && go("pages", target.value));
+byId("page-number").addEventListener(
+  "change",
+  ({ target }) => target.reportValidity() && target.value && go("pages", target.value),
+);
 byId("open-exports").addEventListener("click", () => showExports(batch));
