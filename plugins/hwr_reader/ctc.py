@@ -2,49 +2,57 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-
-import numpy as np
+from typing import ClassVar
 
 import hwr
-from hwr_reader.network import FRAME_WIDTH, MARGIN, LineNetwork
+from hwr_reader.decoding.decoder import Decoder
+from hwr_reader.decoding.language import PREFIX
+from hwr_reader.network import LineNetwork
+
+_RUNNING_TEXT = 10_000
+"""Characters in lines of several words, from which a language model is worth building."""
+_WORDY = 20
+"""Characters in a line that is taken for running text, not an entry of a word list."""
 
 
 class Ctc(hwr.Classifier):
-    """Reads each strip with a convolutional CTC net.
+    """Reads each strip with a convolutional CTC net, and a beam search that follows constraints and a language model."""
 
-    `channels`, `width` and `dilations` shape a net that is trained from scratch.
-    """
+    takes: ClassVar[hwr.Kind] = "strips"
+    tunable = frozenset({"language_model"})
 
-    takes = "strips"
-
+    language_model: bool = True
+    """Whether to use the model file's language model, if it has one."""
     channels: tuple[int, int, int] = (32, 64, 96)
+    """This and the rest shape a net that is trained from scratch."""
     width: int = 192
     dilations: tuple[int, ...] = (1, 1, 2, 1, 1)
+    depths: tuple[int, int] = (1, 1)
 
     @cached_property
     def network(self) -> LineNetwork:
         return LineNetwork(self.state["graph"])
 
     @cached_property
-    def symbols(self) -> list[str]:
-        return ["", *hwr.unpack_texts(self.state["symbols"])]
+    def decoder(self) -> Decoder:
+        return Decoder(self.state, self.language_model)
 
     def fit(self, inputs: Sequence[hwr.Strip], labels: Sequence[str], training: hwr.Training) -> None:
+        """Fine-tuning keeps the calibration and the language model. A reader without one gets one from running text."""
         with hwr.needs_extra("train"):
-            from hwr_reader.training import fit
+            from hwr_reader.training.fitting import fit
+        from hwr_reader.decoding.counting import Corpus, build
 
-        shape = {"channels": self.channels, "width": self.width, "dilations": self.dilations}
-        self.state = fit(self.state, inputs, labels, training, shape)
+        kept = {name: self.state[name] for name in self.state if name.startswith((PREFIX, "calibration"))}
+        running_text = [line for line in training.text if len(line) >= _WORDY]
+        if PREFIX + "tokens" not in kept and sum(map(len, running_text)) >= _RUNNING_TEXT:
+            kept |= build([Corpus(running_text)])
+        shape = {"channels": self.channels, "width": self.width, "dilations": self.dilations, "depths": self.depths}
+        self.state = {**fit(self.state, inputs, labels, training, shape), **kept}
 
     def classify(self, batch: Sequence[hwr.Strip], constraint: hwr.Constraint | None) -> list[hwr.Reading]:
-        logits = iter(self.network.logits([strip.image for strip in batch if strip.image.size]))
-        return [self._greedy(next(logits), strip) if strip.image.size else [] for strip in batch]
-
-    def _greedy(self, logits: hwr.Floats, strip: hwr.Strip) -> hwr.Reading:
-        best = logits.argmax(1)
-        chance = 1 / np.exp(logits - logits.max(1, keepdims=True)).sum(1)
-        starts = np.flatnonzero(np.diff(best, prepend=-1))
-        lefts = strip.left + (starts * FRAME_WIDTH - MARGIN) * strip.scale
-        runs = zip(best[starts].tolist(), np.maximum.reduceat(chance, starts).tolist(), lefts.tolist(), strict=True)
-        reach = 12 * strip.scale
-        return [hwr.Symbol(self.symbols[label], sure, (x - reach, x + reach)) for label, sure, x in runs if label]
+        readings: list[hwr.Reading] = [[] for _ in batch]
+        inked = [index for index, strip in enumerate(batch) if strip.image.size]
+        for place, logits in self.network.scan([batch[index].image for index in inked]):
+            readings[inked[place]] = self.decoder.read(logits, batch[inked[place]], constraint)
+        return readings

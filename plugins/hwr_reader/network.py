@@ -1,7 +1,7 @@
 """Runs a model's nets on ONNX Runtime."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import onnxruntime
@@ -26,6 +26,7 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every input size that it has met
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # done on export
         options.log_severity_level = 4  # failures arrive as exceptions
         try:
             self._session = onnxruntime.InferenceSession(graph.tobytes(), options, ["CPUExecutionProvider"])
@@ -41,18 +42,21 @@ class Network:
 class LineNetwork(Network):
     def logits(self, strips: Sequence[Floats]) -> list[Floats]:
         """For each strip, a row of class scores for each frame, margins included."""
+        results = dict(self.scan(strips))
+        return [results[index] for index in range(len(strips))]
+
+    def scan(self, strips: Sequence[Floats]) -> Iterator[tuple[int, Floats]]:
+        """Each strip's place and logits, in the order in which they are made, so that few are in memory at once."""
         # Only strips of one width share a run: padding to a neighbour's width would change a strip's result.
         by_width = defaultdict(list)
         for index, strip in enumerate(strips):
             by_width[strip.shape[1] + -strip.shape[1] % FRAME_WIDTH + 2 * MARGIN].append(index)
-        results: dict[int, Floats] = {}
         for width, indices in by_width.items():
             at_once = max(1, WIDEST_RUN // width)
             for start in range(0, len(indices), at_once):
                 together = indices[start : start + at_once]
                 batch = _padded([strips[index] for index in together], width)
-                results.update(zip(together, self._in_pieces(batch), strict=True))
-        return [results[index] for index in range(len(strips))]
+                yield from zip(together, self._in_pieces(batch), strict=True)
 
     def _in_pieces(self, batch: Floats) -> Floats:
         width = batch.shape[-1]

@@ -1,0 +1,148 @@
+"""Builds a pruned n-gram model from text."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hwr import UNREADABLE, DatasetError, Floats, pack_texts
+from hwr_reader.decoding.language import COST_UNIT, DIGITS, NUMBER, PREFIX
+
+ORDER = 7
+NGRAMS = 350_000
+"""Each takes 11 bytes."""
+WEIGHTS = (0.3, 0.6)
+"""How much the model counts against the net, and what each symbol earns, until held-out lines say better."""
+LEAST_COUNT = 2
+"""What occurs once says little, and keeping it would store passages of the text."""
+DISCOUNT = 0.9
+LEAST_TEXT = 200
+
+Indices: TypeAlias = NDArray[Any]
+
+
+class Corpus(NamedTuple):
+    lines: Sequence[str]
+    weight: float = 1.0
+    """How many times each line counts. It lets a few apt lines hold their own beside a large general text."""
+
+
+@dataclass
+class _Level:
+    """The n-grams of one length. Parents and suffixes are places in the level before."""
+
+    parents: Indices
+    tokens: Indices
+    suffixes: Indices
+    counts: Floats
+    chances: Floats
+    worth: Floats
+    """What the text's likelihood would lose without each."""
+
+
+def build(corpora: Iterable[Corpus], order: int = ORDER, ngrams: int = NGRAMS) -> dict[str, NDArray[Any]]:
+    """The `lm/` arrays of a reader's state: interpolated absolute discounting, pruned by relative entropy."""
+    characters, text, weights = _tokenised(corpora)
+    levels = _count(text, weights, len(characters), order)
+    arrays = _trie(levels, _worth_keeping(levels, ngrams), len(characters))
+    arrays |= {"characters": pack_texts(characters), "weights": np.array(WEIGHTS, np.float32)}
+    return {PREFIX + name: array for name, array in arrays.items()}
+
+
+def _tokenised(corpora: Iterable[Corpus]) -> tuple[list[str], Indices, Floats]:
+    """The characters, commonest first; the whole text as their places in that list; and each one's weight."""
+    texts, weights = [], []
+    for lines, weight in corpora:
+        text = "".join(" " + " ".join(line.split()) for line in lines if line.strip()).replace(UNREADABLE, "")
+        texts.append(DIGITS.sub(NUMBER, unicodedata.normalize("NFC", text)))
+        weights.append(weight)
+    points = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
+    if len(points) < LEAST_TEXT:
+        raise DatasetError(
+            f"a language model needs {LEAST_TEXT} characters of text or more, and this has {len(points)}"
+        )
+    counts = np.bincount(points)
+    ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    token_of = np.zeros(len(counts), np.min_scalar_type(len(ranked)))
+    token_of[ranked] = np.arange(len(ranked))
+    lengths = [len(text) for text in texts]
+    return [chr(point) for point in ranked], token_of[points], np.repeat(np.array(weights, np.float32), lengths)
+
+
+def _count(text: Indices, weights: Floats, size: int, order: int) -> list[_Level]:
+    nowhere = np.zeros(1, np.intp)
+    levels = [
+        _Level(nowhere, nowhere, nowhere, weights.sum(dtype=float, keepdims=True), np.array([1 / size]), np.zeros(1))
+    ]
+    places = np.arange(len(text), dtype=np.uint32)
+    contexts = np.zeros(len(text), np.int64)
+    for length in range(1, order + 1):
+        inside = np.searchsorted(places, len(text) - length, "right")
+        places, before = places[:inside], levels[-1]
+        keys, found, times = np.unique(
+            contexts[:inside] * size + text[places + (length - 1)], return_inverse=True, return_counts=True
+        )
+        kept = times >= (LEAST_COUNT if length > 1 else 1)
+        counts = np.bincount(found, weights[places])[kept]
+        parents, tokens = np.divmod(keys[kept], size)
+        suffixes = np.zeros_like(parents)
+        if length > 1:
+            suffixes = np.searchsorted(before.parents * size + before.tokens, before.suffixes[parents] * size + tokens)
+
+        own = counts * (1 - DISCOUNT / times[kept]) / before.counts[parents]
+        lower = before.chances[suffixes]
+        chances = own + (1 - np.bincount(parents, own))[parents] * lower
+        worth = before.counts[parents] * (chances * np.log(chances / lower) - chances + lower)
+        levels.append(_Level(parents, tokens, suffixes, counts, chances, worth))
+        goes_on = kept[found]
+        if not goes_on.any():
+            return levels[:-1]
+        places, contexts = places[goes_on], (kept.cumsum() - 1)[found[goes_on]]
+    return levels
+
+
+def _worth_keeping(levels: list[_Level], ngrams: int) -> NDArray[np.bool_]:
+    """For the n-grams of all levels in turn. One that is kept keeps its parent and its suffix."""
+    for level, before in pairwise(reversed(levels)):
+        np.maximum.at(before.worth, level.parents, level.worth)
+        np.maximum.at(before.worth, level.suffixes, level.worth)
+    levels[0].worth[:] = levels[1].worth[:] = np.inf
+    worth = np.concatenate([level.worth for level in levels])
+    kept = np.zeros(len(worth), bool)
+    kept[np.argsort(-worth, kind="stable")[: max(ngrams, 1 + len(levels[1].worth))]] = True
+    return kept
+
+
+def _trie(levels: list[_Level], kept: NDArray[np.bool_], size: int) -> dict[str, NDArray[Any]]:
+    offsets = np.cumsum([0, 0, *(len(level.tokens) for level in levels[:-2])])
+    node_of = kept.cumsum() - 1
+    pairs = list(zip(levels, offsets, strict=True))
+    parents = node_of[np.concatenate([level.parents + offset for level, offset in pairs])[kept]]
+    shorter = node_of[np.concatenate([level.suffixes + offset for level, offset in pairs])[kept]]
+    chances = np.concatenate([level.chances for level in levels])[kept]
+    count = len(chances)
+
+    # What a node's children leave over goes to the other characters, in the proportions that its suffix gives them.
+    spare, spare_below = (
+        np.maximum(1 - np.bincount(parents[1:], shares, count), 1e-6) for shares in (chances[1:], chances[shorter[1:]])
+    )
+    children = 1 + np.searchsorted(parents[1:], np.arange(count + 1))
+    childless = children[:-1] == children[1:]
+    for _ in levels:
+        shorter = np.where(childless[shorter], shorter[shorter], shorter)
+    return {
+        "tokens": np.concatenate([level.tokens for level in levels])[kept].astype(np.min_scalar_type(size - 1)),
+        "costs": _costs(chances, np.uint8),
+        "backoffs": _costs(spare / spare_below, np.int8),
+        "children": children.astype(np.uint32),
+        "shorter": shorter.astype(np.uint32),
+    }
+
+
+def _costs(chances: Floats, kind: type[np.integer[Any]]) -> NDArray[Any]:
+    steps: Floats = np.rint(-np.log(chances) / COST_UNIT)
+    return steps.clip(np.iinfo(kind).min, np.iinfo(kind).max).astype(kind)

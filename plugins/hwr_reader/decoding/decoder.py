@@ -1,0 +1,64 @@
+"""Turns one strip's frames into a reading."""
+
+import math
+
+from hwr import UNREADABLE, Constraint, Floats, ModelError, Reading, State, Strip, Symbol, unpack_texts
+from hwr_reader.decoding.confidence import UNCALIBRATED, Doubts, calibrated, kinds_of
+from hwr_reader.decoding.extents import extents
+from hwr_reader.decoding.language import PREFIX, LanguageModel
+from hwr_reader.decoding.search import Found, Vocabulary, search
+from hwr_reader.decoding.slots import BLANK, Runs
+
+_SURELY_BLANK = math.log(0.9)
+"""A constraint asks for writing, but gets none from a strip that is this likely to be empty."""
+
+
+class Decoder:
+    """`state["calibration"]` has a row of weights for readings without the language model, and one for those with it."""
+
+    def __init__(self, state: State, use_language: bool = True) -> None:
+        symbols = unpack_texts(state["symbols"])
+        self.plain = self.vocabulary = Vocabulary(symbols, None)
+        if use_language and PREFIX + "tokens" in state:
+            self.vocabulary = Vocabulary(symbols, LanguageModel(state))
+        self.kinds = kinds_of(self.plain.texts)
+        self._calibration = state["calibration"] if "calibration" in state else UNCALIBRATED[None].repeat(2, 0)
+        if self._calibration.shape != (2, len(UNCALIBRATED)):
+            raise ModelError("the model's calibration is damaged")
+
+    def read(self, logits: Floats, strip: Strip, constraint: Constraint | None = None) -> Reading:
+        if logits.shape[1] != len(self.kinds):
+            raise ModelError("the model's net and its list of symbols do not belong together")
+        runs = Runs(logits)
+        found = self.search(runs, constraint)
+        if found is None:
+            return [Symbol(UNREADABLE, 0.0)]
+        if not found.labels:
+            return []
+        doubts = Doubts(found, runs.slots, self.plain.texts)
+        texts = doubts.texts
+        confidences = calibrated(doubts.evidence(self.kinds), self._calibration[int(any(found.costs))]).tolist()
+        doubts.limit(confidences, constraint is not None)
+        alternatives = doubts.alternatives(confidences)
+        others = [alternatives.get(place, ()) for place in range(len(texts))]
+        symbols = list(
+            map(Symbol._make, zip(texts, confidences, extents(strip, found.frames, texts), others, strict=True))
+        )
+        return symbols[:-1] if texts[-1] == " " else symbols
+
+    def search(self, runs: Runs, constraint: Constraint | None = None) -> Found | None:
+        if self._log_chance_of_nothing(runs) > _SURELY_BLANK:
+            return Found((), (), (), (), [])
+        found = search(runs, self.vocabulary, constraint)
+        # A lone character is as likely to be a label or an initial as a word, so running text says nothing of it.
+        if self.vocabulary.language and found and len(found.labels) <= 1:
+            return search(runs, self.plain, constraint)
+        return found
+
+    def _log_chance_of_nothing(self, runs: Runs) -> float:
+        total = 0.0
+        for slot in runs.slots:
+            total += next((score for score, label in slot.choices if label in (BLANK, self.plain.space)), -math.inf)
+            if total < _SURELY_BLANK:
+                break
+        return total

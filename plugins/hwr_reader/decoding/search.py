@@ -1,0 +1,259 @@
+"""CTC beam search over slots, under a constraint and a language model."""
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from hwr import UNREADABLE, Constraint, Floats
+from hwr_reader.decoding.language import ROOT, LanguageModel
+from hwr_reader.decoding.slots import BLANK, DEPTH, Runs
+
+_BEAM, _MARGIN = 8, 7.0
+"""How many hypotheses go on, and how many nats behind the best they may be."""
+_WIDE_BEAM, _WIDE_MARGIN = 16, 16.0
+_WIDE_FLOOR = -14.0
+"""The net's log probabilities say little below this, so no symbol costs a wide search more."""
+_PER_STATE = 3
+"""In a wide search, how many symbols are tried from a state of the constraint, and how many hypotheses may share one."""
+_FEW = 12
+"""If a constraint lets no more symbols than this follow, each is tried, however unlikely."""
+_LONGEST_INVENTION = 100
+DEAREST = 8.0
+"""The most nats that a language model may charge for one symbol, so that a name that is plainly written stands."""
+
+Choices: TypeAlias = list[tuple[float, int]]
+Path: TypeAlias = tuple[Any, int, int, float, float]
+"""The path before a symbol, then the symbol's frame, class, log probability and cost. Plain tuples are the quickest."""
+Hypothesis: TypeAlias = tuple[float, Path, int, Hashable, int]
+"""Its score, its path, its states in the language model and the constraint, and the class that would merge into it."""
+
+_NO_PATH: Path = (None, -1, BLANK, 0.0, 0.0)
+_score = itemgetter(0)
+
+
+class Rival(NamedTuple):
+    """Another reading of the symbols from `start` up to `stop`."""
+
+    start: int
+    stop: int
+    labels: list[int]
+    odds: float
+    """Against the reading that won."""
+
+
+class Found(NamedTuple):
+    """A reading, with an item in each sequence for each symbol."""
+
+    frames: Sequence[int]
+    labels: Sequence[int]
+    scores: Sequence[float]
+    """The net's log probabilities."""
+    costs: Sequence[float]
+    """The language model's, in nats."""
+    rivals: list[Rival]
+
+
+class Vocabulary:
+    """A net's classes, as the search needs to know them."""
+
+    def __init__(self, symbols: Sequence[str], language: LanguageModel | None) -> None:
+        self.texts = ["", *symbols]
+        self.space = self.texts.index(" ") if " " in symbols else -1
+        self.language = language
+        self._tokens: dict[int, tuple[int, ...]] = {}
+        self._starting: dict[str, list[int]] = {}
+        for label, text in enumerate(symbols, 1):
+            self._starting.setdefault(text[:1], []).append(label)
+
+    def starting_with(self, characters: Iterable[str]) -> list[int]:
+        return [label for char in sorted(characters) for label in self._starting.get(char, ())]
+
+    def price(self, node: int, label: int) -> tuple[float, float, int]:
+        """What a symbol adds to a score after a node of the language model, its cost there, and the next node."""
+        language = self.language
+        if language is None:
+            return 0.0, 0.0, node
+        if (tokens := self._tokens.get(label)) is None:
+            tokens = self._tokens[label] = language.tokens(self.texts[label].replace(UNREADABLE, ""))
+        if not tokens:
+            return 0.0, 0.0, ROOT
+        cost, node = language.advance(node, tokens)
+        if cost is None:
+            return 0.0, 0.0, node
+        if cost > DEAREST:
+            cost = DEAREST
+        return language.bonus - language.weight * cost, cost, node
+
+
+def search(runs: Runs, vocabulary: Vocabulary, constraint: Constraint | None) -> Found | None:
+    """The likeliest reading that the constraint accepts; None if the net's symbols can spell none."""
+    beam = _Beam(vocabulary, constraint, _BEAM, _MARGIN, _BEAM)
+    for frame, touches, choices in runs.slots:
+        beam.advance(frame, touches, choices)
+    # Only likely symbols were tried. That missed nothing if the result is likelier than any one that was left out.
+    if constraint is None or beam.shortfall(sum(slot.choices[0][0] for slot in runs.slots)) < DEPTH:
+        return beam.result()
+
+    beam = _Beam(vocabulary, constraint, _WIDE_BEAM, _WIDE_MARGIN, _PER_STATE)
+    frames, rows = runs.everything()
+    rows = np.maximum(rows, _WIDE_FLOOR + (rows - _WIDE_FLOOR) / 100)  # keeps their order
+    for frame, row in zip(frames, rows, strict=True):
+        beam.advance(frame, True, _fitting(row, vocabulary, constraint))
+    # Where the ink ends before an accepted line can, the rest is made up, and so has no confidence.
+    invented = np.full_like(rows[0], _WIDE_FLOOR)
+    invented[BLANK] = -np.inf
+    for _ in range(_LONGEST_INVENTION):
+        if not beam.set_aside_accepted():
+            break
+        beam.advance(frames[-1], False, _fitting(invented, vocabulary, constraint, len(invented)))
+    return beam.result()
+
+
+def _fitting(
+    row: Floats, vocabulary: Vocabulary, constraint: Constraint, most: int = _PER_STATE
+) -> Callable[[Hashable, float], Choices]:
+    """For a state of the constraint, the likeliest of a slot's classes that it can take, down to some score."""
+    known: dict[Hashable, Choices] = {}
+    leader = int(row.argmax())
+
+    def likeliest(state: Hashable, least: float) -> Iterator[int]:
+        labels = (row >= least).nonzero()[0]
+        for label in labels[np.argsort(-row[labels], kind="stable")].tolist():
+            if label != BLANK and constraint.step(state, vocabulary.texts[label]) is not None:
+                yield label
+
+    def choices(state: Hashable, least: float) -> Choices:
+        if state not in known:
+            following = constraint.following(state)
+            if following is not None and len(following) <= _FEW:
+                labels = vocabulary.starting_with(following)
+            else:
+                labels = [label for _, label in zip(range(most), likeliest(state, least), strict=False)]
+            # The leader may merge with the symbol before, and a space may be closed, whatever the constraint says.
+            known[state] = sorted([(row.item(label), label) for label in {*labels, leader, BLANK}], reverse=True)
+        return known[state]
+
+    return choices
+
+
+class _Beam:
+    def __init__(
+        self, vocabulary: Vocabulary, constraint: Constraint | None, width: int, margin: float, per_state: int
+    ) -> None:
+        self._vocabulary, self._constraint = vocabulary, constraint
+        self._width, self._margin, self._per_state = width, margin, per_state
+        node = vocabulary.language.start if vocabulary.language else ROOT
+        # A space merges into another across blanks, and into the start of the line.
+        self._live: list[Hypothesis] = [(0.0, _NO_PATH, node, constraint and constraint.start, vocabulary.space)]
+        self._finished: list[tuple[float, Path]] = []
+        self._merges: list[tuple[int, Path, Path, float]] = []
+        """Where a hypothesis met a better one in the same state: the frame, both paths, and the loser's lag."""
+
+    def advance(self, frame: int, touches: bool, choices: Choices | Callable[[Hashable, float], Choices]) -> None:
+        constraint, vocabulary = self._constraint, self._vocabulary
+        space, price = vocabulary.space, vocabulary.price
+        grown: list[Hypothesis] = []
+        floor = -math.inf
+        for total, path, node, state, last in self._live:
+            if not touches and last != space:
+                last = BLANK
+            for score, label in choices if isinstance(choices, list) else choices(state, floor - total):
+                reached = total + score
+                if reached <= floor:
+                    break
+                if label in (BLANK, last):
+                    grown.append((reached, path, node, state, last if last == space else label))
+                elif constraint is None or (after := constraint.step(state, vocabulary.texts[label])) is not None:
+                    gain, cost, next_node = price(node, label)
+                    reached += gain
+                    grown.append((reached, (path, frame, label, score, cost), next_node, constraint and after, label))
+                elif label == space:  # a gap is not ink, so closing it costs nothing
+                    grown.append((reached, path, node, state, BLANK))
+                else:
+                    continue
+                if reached - self._margin > floor:
+                    floor = reached - self._margin
+        self._live = grown if len(grown) < 2 else self._pruned(frame, grown, floor)
+
+    def _pruned(self, frame: int, grown: list[Hypothesis], floor: float) -> list[Hypothesis]:
+        grown.sort(key=_score, reverse=True)
+        kept: dict[tuple[int, Hashable, int], Hypothesis] = {}
+        states: list[Hashable] = []
+        for hypothesis in grown:
+            if hypothesis[0] < floor:
+                break
+            if winner := kept.get(key := hypothesis[2:]):
+                self._merges.append((frame, winner[1], hypothesis[1], winner[0] - hypothesis[0]))
+            elif len(states) < self._width and states.count(hypothesis[3]) < self._per_state:
+                kept[key] = hypothesis
+                states.append(hypothesis[3])
+        return list(kept.values())
+
+    def shortfall(self, attainable: float) -> float:
+        """How much less likely the net finds the best accepted reading than its own choice, in nats."""
+        accepted = next(filter(self._is_accepted, self._live), None)
+        if accepted is None:
+            return math.inf
+        gains = 0.0
+        if language := self._vocabulary.language:
+            gains = sum(language.bonus - language.weight * step[4] for step in _steps(accepted[1]) if step[4])
+        return attainable - (accepted[0] - gains)
+
+    def set_aside_accepted(self) -> bool:
+        """Keep only the hypotheses that are not accepted yet but might still win. Returns whether there are any."""
+        language = self._vocabulary.language
+        for total, path, node, _, _ in filter(self._is_accepted, self._live):
+            is_open = language and self._vocabulary.texts[path[2]][-1:].isalpha()
+            ending = language.weight * min(language.ending(node), DEAREST) if language and is_open else 0.0
+            self._finished.append((total - ending, path))
+        best = max(map(_score, self._finished), default=-math.inf)
+        self._live = [live for live in self._live if live[0] + _WIDE_FLOOR > best and not self._is_accepted(live)]
+        return bool(self._live)
+
+    def _is_accepted(self, hypothesis: Hypothesis) -> bool:
+        _, _, _, state, last = hypothesis
+        return self._constraint is None or (last != self._vocabulary.space and self._constraint.accepts(state))
+
+    def result(self) -> Found | None:
+        self.set_aside_accepted()
+        if not self._finished:
+            return None
+        best, path = max(self._finished, key=_score)
+        steps = _steps(path)
+        _, frames, labels, scores, costs = zip(*steps, strict=True) if steps else ((),) * len(path)
+        length_of = {id(step): length for length, step in enumerate([_NO_PATH, *steps])}
+        merges = [(math.inf, path, other, best - total) for total, other in self._finished]
+        rivals = []
+        for frame, winner, loser, lag in [*self._merges, *merges]:
+            stop = length_of.get(id(winner))
+            if stop is None or (stop < len(frames) and frames[stop] <= frame):
+                continue
+            own: list[int] = []
+            while id(loser) not in length_of:
+                own.append(loser[2])
+                loser = loser[0]
+            if rival := _difference(labels, length_of[id(loser)], stop, own[::-1], lag):
+                rivals.append(rival)
+        return Found(frames, labels, scores, costs, rivals)
+
+
+def _steps(path: Path) -> list[Path]:
+    steps = []
+    while path is not _NO_PATH:
+        steps.append(path)
+        path = path[0]
+    return steps[::-1]
+
+
+def _difference(labels: Sequence[int], start: int, stop: int, own: list[int], lag: float) -> Rival | None:
+    """Where `own` differs from `labels[start:stop]`, if it does."""
+    if start > stop:  # the loser wrote what the winner only writes later
+        start, own = stop, [*labels[stop:start], *own]
+    while own and start < stop and own[-1] == labels[stop - 1]:
+        own, stop = own[:-1], stop - 1
+    while own and start < stop and own[0] == labels[start]:
+        own, start = own[1:], start + 1
+    return Rival(start, stop, own, math.exp(-lag)) if own or start < stop else None
