@@ -22,3 +22,8 @@ def extract() -> hwr.Offers:
         "pixels": "hwr_imaging.glyphs.features:Pixels",
         "gradients": "hwr_imaging.glyphs.features:Gradients",
     }
+
+
+@hwr.hookimpl
+def commands() -> hwr.Offers:
+    return {"sheet": "hwr_imaging.sheets.cli:command"}

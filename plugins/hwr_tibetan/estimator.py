@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hwr import Floats
 from hwr_tibetan.hilbert import along_curve, smoothed
-from hwr_tibetan.neighbours import Neighbours
+from hwr_tibetan.neighbours import Neighbours, Rule
 
 Indices = NDArray[np.intp]
 
@@ -25,14 +25,15 @@ HELD_OUT = 4
 """One writer in this many, of each class, is kept from a trial run in order to calibrate the probabilities."""
 MOST_HELD_OUT = 2000
 USUAL_TEMPERATURE = 0.05
-"""Of the samples' variance; for data too small to hold any out."""
-SHRINKAGE = 2.0
+"""For data too small to hold any out."""
+SHRINKAGE = 1.0
 """Of the mean variance within classes. Without it, the metric would magnify directions that hold only noise."""
 
 
 class HilbertKNN(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """K nearest neighbours, among at most `n_prototypes` averages for each class, or with None among the samples.
 
+    They `vote`, or with `rule="plane"` each class is as near as the plane through its own nearest.
     With `smoothing`, each row of X is a square image whose side is a power of 2, and is blurred along the Hilbert
     curve. Without it the order makes no difference, and X may hold any features.
     With `n_components`, distances are measured in that many directions, weighed down where a class varies most.
@@ -43,12 +44,14 @@ class HilbertKNN(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self,
         n_neighbors: int = 3,
         *,
+        rule: Rule = "vote",
         n_prototypes: int | None = 30,
         n_components: int | None = None,
         smoothing: float = 0.0,
         random_state: int | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
+        self.rule = rule
         self.n_prototypes = n_prototypes
         self.n_components = n_components
         self.smoothing = smoothing
@@ -66,9 +69,8 @@ class HilbertKNN(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         held = sources % HELD_OUT == 1
         trial = self._condense(points[~held], classes[~held], sources[~held], seed)
         asked = np.random.default_rng(seed).permutation(np.flatnonzero(held))[:MOST_HELD_OUT]
-        warming = _calibrate(trial, points[asked], classes[asked]) if asked.size else 1.0
-        whole = self._condense(points, classes, sources, seed)
-        self.neighbours_ = whole._replace(temperature=warming * whole.temperature)
+        temperature = _calibrate(trial, points[asked], classes[asked]) if asked.size else USUAL_TEMPERATURE
+        self.neighbours_ = self._condense(points, classes, sources, seed)._replace(temperature=temperature)
         return self
 
     def _along_curve(self, points: Floats) -> Floats:
@@ -88,8 +90,9 @@ class HilbertKNN(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             for own in members
         ]
         starts = np.cumsum([0, *map(len, kept[:-1])])
-        temperature = USUAL_TEMPERATURE * float(points.var(axis=0).sum() or 1)
-        return Neighbours(metric, np.concatenate(kept), starts, self.n_neighbors, temperature)
+        prototypes, variance = np.concatenate(kept), float(points.var(axis=0).sum() or 1)
+        lengths = (prototypes**2).sum(axis=1)
+        return Neighbours(metric, prototypes, starts, lengths, variance, self.n_neighbors, self.rule, USUAL_TEMPERATURE)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
@@ -139,13 +142,13 @@ def _averages(points: Floats, sources: Indices, most: int, seed: int) -> Floats:
 
 
 def _calibrate(trial: Neighbours, points: Floats, classes: Indices) -> float:
-    """The factor on the temperature at which unseen samples are best predicted, with one more error imagined."""
+    """The temperature at which unseen samples are best predicted, with one more error imagined."""
     distances = trial.distances(points)
     doubt = 1 / (len(classes) + 2)
 
     def surprise(power: float) -> float:
-        logs = np.log(trial._replace(temperature=trial.temperature * 2**power).vote(distances))
+        logs = np.log(trial._replace(temperature=trial.temperature * 2**power).weigh(distances))
         return -float((1 - doubt) * logs[np.arange(len(classes)), classes].mean() + doubt * logs.mean())
 
     best = minimize_scalar(surprise, bounds=(-5, 5), method="bounded", options={"xatol": 0.1})
-    return float(2**best.x)
+    return float(trial.temperature * 2**best.x)

@@ -9,11 +9,12 @@ from msgspec import Meta
 
 import hwr
 from hwr import Floats
-from hwr_tibetan.neighbours import Neighbours
+from hwr_tibetan.neighbours import Neighbours, Rule
 
 
 class Knn(hwr.GlyphClassifier):
-    """The vote of the `k` nearest prototypes, weighed by their distance.
+    """The `k` nearest prototypes decide, by a `rule`: they `vote`, weighed by their distance, or each class is as near
+    as the `plane` through its own `k` nearest.
 
     A class has at most `prototypes`, and each averages three samples or more, by as many writers where those are known.
     `prototypes = 0` keeps the samples themselves. Distances are measured in a learnt metric of `dimensions`; 0 is
@@ -23,6 +24,7 @@ class Knn(hwr.GlyphClassifier):
     tunable = frozenset({"k"})
 
     k: Annotated[int, Meta(ge=1)] = 3
+    rule: Rule = "vote"
     prototypes: Annotated[int, Meta(ge=0)] = 30
     dimensions: Annotated[int, Meta(ge=0)] = 100
 
@@ -32,6 +34,7 @@ class Knn(hwr.GlyphClassifier):
         training.progress("Averaging prototypes", 0)
         estimator = HilbertKNN(
             self.k,
+            rule=self.rule,
             n_prototypes=self.prototypes or None,
             n_components=self.dimensions or None,
             random_state=training.seed,
@@ -44,14 +47,15 @@ class Knn(hwr.GlyphClassifier):
             "classes": hwr.pack_texts(estimator.classes_.tolist()),
             "prototypes": np.rint(fitted.prototypes / scale).astype(np.int8),
             "starts": fitted.starts,
-            "scales": np.array([scale, fitted.temperature]),
+            "scales": np.array([scale, fitted.variance, fitted.temperature]),
         } | ({} if fitted.metric is None else {"metric": fitted.metric})
 
     @cached_property
     def neighbours(self) -> Neighbours:
-        scale, temperature = self.state["scales"].tolist()
+        scale, variance, temperature = self.state["scales"].tolist()
         prototypes = self.state["prototypes"] * np.float32(scale)
-        return Neighbours(self.state.get("metric"), prototypes, self.state["starts"], self.k, temperature)
+        metric, starts, lengths = self.state.get("metric"), self.state["starts"], (prototypes**2).sum(axis=1)
+        return Neighbours(metric, prototypes, starts, lengths, variance, self.k, self.rule, temperature)
 
     def probabilities(self, batch: Floats) -> Floats:
         return self.neighbours.probabilities(batch)
