@@ -13,6 +13,7 @@ from hwr.regions import Region
 
 _CANDIDATES = 8000
 _BORDER = 16
+_FAINTEST_CORNER = 25  # shades
 _CELLS = 16  # along the longer side
 _DISTINCT = 0.85  # a match counts if the runner-up is this much worse
 _FEWEST_MATCHES = 10
@@ -40,7 +41,7 @@ def landmarks_of(region: Region, size: int, count: int) -> Landmarks:
     reduced = at_size(region, size)
     ink = ink_of(reduced.image)
     detector = cv2.ORB.create(
-        _CANDIDATES, nlevels=5, edgeThreshold=_BORDER, scoreType=cv2.ORB_FAST_SCORE, fastThreshold=25
+        _CANDIDATES, nlevels=5, edgeThreshold=_BORDER, scoreType=cv2.ORB_FAST_SCORE, fastThreshold=_FAINTEST_CORNER
     )
     keys = detector.detect(ink) if min(ink.shape) > 2 * _BORDER else ()
     if not keys:

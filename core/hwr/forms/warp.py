@@ -128,7 +128,8 @@ def _step(probes: _Probes, found: Floats) -> Floats:
 
 
 def _pyramid(ink: Grey) -> Sequence[Floats]:
-    levels = [ink, cv2.pyrDown(ink).astype(np.float32)]
+    half = cv2.pyrDown(ink).astype(np.float32)
+    levels = [ink, half - np.median(half[::8, ::8])]  # the paper's grain would outweigh pale print
     while len(levels) <= _STAGES[0].halvings:
         levels.append(cv2.pyrDown(levels[-1]))
     return [ink, *(cv2.GaussianBlur(level, (5, 5), 0.8) for level in levels[1:])]
