@@ -13,3 +13,8 @@ def extract() -> hwr.Offers:
 @hwr.hookimpl
 def classify() -> hwr.Offers:
     return {"ctc": "hwr_reader.ctc:Ctc"}
+
+
+@hwr.hookimpl
+def commands() -> hwr.Offers:
+    return {"language-model": "hwr_reader.cli:command"}

@@ -8,18 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
-from hwr import Floats, Scoring, State, Strip
+from hwr import DatasetError, Floats, Recognizer, Sample, Scoring, State, Strip
 from hwr_reader.decoding.confidence import UNCALIBRATED, Doubts
 from hwr_reader.decoding.decoder import Decoder
 from hwr_reader.decoding.language import PREFIX
 from hwr_reader.decoding.slots import Runs
 from hwr_reader.network import LineNetwork
 
-_WEIGHTS = (0.2, 0.3, 0.4, 0.5, 0.6)
+_WEIGHTS = (0.3, 0.4, 0.5)
 _NEUTRAL_COSTS = (1.5, 2.5, 3.5)
 """The cost, in nats, at which a symbol neither gains nor loses: the bonus over the weight."""
 _PULL = 2.0
 """Holds the calibration near the search's own odds where few words were wrong."""
+_LEAST_LINES = 10
 
 
 class HeldOut(NamedTuple):
@@ -36,6 +37,28 @@ class _Line(NamedTuple):
     truth: str
     scoring: Scoring
     weight: float
+
+
+def held_out(
+    recognizer: Recognizer, samples: Sequence[Sample], scoring: Scoring | None = None, share: float = 1.0
+) -> HeldOut:
+    """The strips that reading makes of the samples that show one line; of a photo, its likeliest place."""
+    strips, texts = [], []
+    for sample in samples:
+        seen = _first_strips(recognizer, sample)
+        is_one_line = len(seen) == 1 or (seen and recognizer.profile.order == "score")
+        if is_one_line and seen[0].image.size and sample.text and "\n" not in sample.text:
+            strips.append(seen[0])
+            texts.append(sample.text)
+    if len(strips) < _LEAST_LINES:
+        raise DatasetError(f"calibration needs {_LEAST_LINES} images of one line each or more, and has {len(strips)}")
+    return HeldOut(strips, texts, scoring or Scoring(), share)
+
+
+def _first_strips(recognizer: Recognizer, sample: Sample) -> Sequence[Strip]:
+    batches: list[Any] = []
+    recognizer.read(sample.region().image, watch=lambda step, batch: batches.append(batch))
+    return next((batch for batch in batches if len(batch) and isinstance(batch[0], Strip)), [])
 
 
 def calibrate(state: State, sets: Sequence[HeldOut], word_ends: str = "") -> dict[str, NDArray[Any]]:
@@ -67,7 +90,7 @@ def judge(words: Sequence[str], truth: str, scoring: Scoring) -> list[bool]:
 
 
 def _lines(network: LineNetwork, sets: Sequence[HeldOut]) -> Iterator[_Line]:
-    length = sum(len(text) for held_out in sets for text in held_out.texts) / sum(held_out.share for held_out in sets)
+    length = sum(len(text) for each in sets for text in each.texts) / sum(each.share for each in sets)
     for strips, texts, scoring, share in sets:
         weight = share * length / sum(map(len, texts))
         for index, logits in network.scan([strip.image for strip in strips]):

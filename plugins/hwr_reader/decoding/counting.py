@@ -15,7 +15,7 @@ from hwr_reader.decoding.language import COST_UNIT, DIGITS, NUMBER, PREFIX
 ORDER = 7
 NGRAMS = 350_000
 """Each takes 11 bytes."""
-WEIGHTS = (0.3, 0.6)
+WEIGHTS = (0.4, 0.9)
 """How much the model counts against the net, and what each symbol earns, until held-out lines say better."""
 LEAST_COUNT = 2
 """What occurs once says little, and keeping it would store passages of the text."""

@@ -1,0 +1,49 @@
+"""`hwr language-model`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import hwr
+
+
+def command(
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE.hwr", help="The model file to write.")],
+    texts: Annotated[list[Path] | None, Argument(metavar="TEXT...", help="UTF-8 files of running text.")] = None,
+    profile: Annotated[str | None, Option("--profile", "-p", metavar="NAME|FILE.toml", help="A line reader.")] = None,
+    model: Annotated[Path | None, Option(metavar="FILE.hwr", help="The model, if not the profile's own.")] = None,
+    calibrate: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="DATASET", help="Labelled lines, new to the net and the text, to fit weights and confidences to."
+        ),
+    ] = None,
+    order: Annotated[int, Option(min=1, max=16, help="Characters in the longest n-gram.")] = 7,
+    ngrams: Annotated[int, Option(min=1, help="How many n-grams to keep, at 11 bytes each.")] = 350_000,
+) -> None:
+    """Copy a line reader's model, with a language model built from your text in place of any that it has."""
+    from hwr_reader.decoding import calibration, counting, editing
+
+    if not texts and not calibrate:
+        raise hwr.UsageError("give files of text, a dataset to --calibrate on, or both")
+    recognizer = hwr.load(profile, model)
+    old = editing.reader_model(recognizer)
+    datasets = [hwr.read_dataset(folder) for folder in calibrate or ()]
+    tables = [file for folder in calibrate or () for file in (folder, *folder.glob("labels.*"))]
+    images = [sample.image for samples in datasets for sample in samples]
+    hwr.Protected([old.origin, recognizer.profile.origin, *(texts or ()), *tables, *images]).check(output)
+
+    state, card = dict(old.state(editing.READER)), {}
+    if texts:
+        corpora = [counting.Corpus(hwr.read_text(file).splitlines()) for file in texts]
+        editing.check_script(corpora, state)
+        state |= counting.build(corpora, order, ngrams)
+        card["language_model"] = [file.name for file in texts]
+    if calibrate:
+        sets = [calibration.held_out(recognizer, samples) for samples in datasets]
+        state = calibration.calibrate(state, sets, recognizer.profile.word_ends)
+        card["calibration"] = [folder.absolute().name for folder in calibrate]
+    editing.with_reader(old, state, card).save(output)
+    print(f"Wrote {output}", file=sys.stderr)

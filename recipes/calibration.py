@@ -1,0 +1,78 @@
+"""Gives a shipped reader its language model, and fits that model's weights and the confidences to held-out lines."""
+
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple, TypeAlias
+
+import typer
+
+import hwr
+from hwr.evaluation import spread
+from hwr_reader.decoding import calibration
+from hwr_reader.decoding.editing import READER, reader_model, with_reader
+from recipes import data, language
+
+Name: TypeAlias = Literal["vietnamese", "tibetan", "digits", "doorplate"]
+
+_UNSPACED = hwr.Scoring(ignore=" ")
+_DIGITS = hwr.Scoring(only="0123456789")
+
+
+class Source(NamedTuple):
+    name: str
+    share: float
+    scoring: hwr.Scoring = hwr.Scoring()
+    most: int = 600
+
+
+SOURCES = {
+    "vietnamese": [
+        Source("cinnamon-train", 2),
+        Source("kalapa-validation", 1, hwr.Scoring(ignore_case=True, as_space=",.-")),
+        Source("vnondb-lines-validation", 2, most=400),
+        Source("vnondb-words-validation", 0.5, most=1500),
+    ],
+    "tibetan": [Source(f"{kind}-train", 1, _UNSPACED) for kind in ("woodblock", "print", "handwritten")],
+    "digits": [Source("cheques-train", 1, _DIGITS), Source("mnist-train", 1, most=2400), Source("usps-train", 0.5)],
+    "doorplate": [Source("svhn-train", 1, _DIGITS), Source("svhn-train-extra", 4, _DIGITS)],
+}
+_LANGUAGES = {
+    "vietnamese": (language.vietnamese, ["VNTC (train)", "Cinnamon (train labels)", "Kalapa (train labels)"]),
+    "tibetan": (language.tibetan, ["Derge Kangyur", "the training lines' labels"]),
+}
+
+
+def held_out_samples(folder: Path, most: int) -> list[hwr.Sample]:
+    samples = hwr.read_dataset(folder)
+    is_validation = folder.name.endswith("validation")
+    return spread([sample for sample in samples if is_validation or data.is_held_out(str(sample.image))], most)
+
+
+def with_language(name: Name, model: hwr.Model, packed: Path) -> hwr.Model:
+    if name not in _LANGUAGES:
+        return model
+    build, texts = _LANGUAGES[name]
+    return with_reader(model, build(packed), {"language_model": texts})
+
+
+def calibrated(name: Name, model: hwr.Model, sets: Path) -> hwr.Model:
+    recognizer = hwr.load(name, model, settings={"turns": []})
+    held_out = [
+        calibration.held_out(recognizer, held_out_samples(sets / name / folder, most), scoring, share)
+        for folder, share, scoring, most in SOURCES[name]
+    ]
+    state = calibration.calibrate(model.state(READER), held_out, recognizer.profile.word_ends)
+    return with_reader(model, state, {"calibration": [f"{source.name} (held out)" for source in SOURCES[name]]})
+
+
+def main(
+    name: Name,
+    sets: Annotated[Path, typer.Argument(help="The folder of unpacked sets.")],
+    packed: Annotated[Path | None, typer.Argument(help="The packed sets, to build the language model anew.")] = None,
+    model: Annotated[Path | None, typer.Option(help="The file to change, if not the shipped one.")] = None,
+) -> None:
+    old = reader_model(hwr.load(name, model))
+    calibrated(name, with_language(name, old, packed) if packed else old, sets).save(old.origin)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,64 @@
+"""The text of the shipped language models."""
+
+import lzma
+import re
+from collections.abc import Iterable
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+
+import hwr
+from hwr_reader.decoding.counting import Corpus, build
+from recipes import data
+from recipes.overlap import runs, without_test_text
+
+_ARTICLES = 12_000
+_CAPITALS_ONE_IN = 25
+"""Articles that are counted again in capitals, as forms are often filled in."""
+
+
+def vietnamese(packed: Path) -> hwr.State:
+    folder = packed / "vietnamese"
+    # VNOnDB's validation texts stay out as well, or the model would seem better than it is when its weight is fitted.
+    validation = set(runs(" ".join(np.load(folder / "vnondb-validation.npz")["line_text"])))
+    news = [
+        text for text in without_test_text(data.news(packed, _ARTICLES), folder) if validation.isdisjoint(runs(text))
+    ]
+    addresses = without_test_text(_labels(folder / "cinnamon-train.zip"), folder)
+    # These labels lack their commas, and writers repeat one another's addresses.
+    places = without_test_text(sorted({row["text"] for row in data.rows_of(folder / "kalapa-train.zip")}), folder)
+    capitals = [text.upper() for text in news[::_CAPITALS_ONE_IN] + addresses * 2]
+    corpora = [Corpus(news), Corpus(addresses, 40), Corpus(places, 10), Corpus(capitals)]
+    same = hwr.load_profile("vietnamese").same
+    return build([Corpus(_evenly_spelt(lines, same), weight) for lines, weight in corpora], order=7, ngrams=340_000)
+
+
+def tibetan(packed: Path) -> hwr.State:
+    folder = packed / "tibetan"
+    with lzma.open(folder / "kangyur.txt.xz", "rt", encoding="utf-8") as file:
+        canon = file.read().replace("༎", "།།").replace("ༀ", "ཨོཾ").splitlines()
+    labels = [text for name in ("woodblock", "print", "handwritten") for text in _labels(folder / f"{name}-train.zip")]
+    corpora = [Corpus(without_test_text(canon, folder)), Corpus(without_test_text(labels, folder), 15)]
+    return build(corpora, order=9, ngrams=220_000)
+
+
+def _labels(archive: Path) -> list[str]:
+    return [row["text"] for row in data.rows_of(archive) if not data.is_held_out(row["path"])]
+
+
+def _evenly_spelt(texts: Iterable[str], same: Iterable[tuple[str, str]]) -> list[str]:
+    """The two spellings of each word take turns, so that the model favours neither hoà nor hòa."""
+    pairs = {
+        spelling: tuple(map(case, pair)) for pair in same for case in (str, str.upper) for spelling in map(case, pair)
+    }
+    turns: dict[str, Iterable[str]] = {}
+
+    def respelt(found: re.Match[str]) -> str:
+        pair = pairs[found[0]]
+        onset = found.string[found.start() - 1 : found.start()]
+        return next(iter(turns.setdefault(onset + pair[0], cycle(pair))))
+
+    # After q, the u belongs to the consonant, and only one spelling is right.
+    either = re.compile(rf"(?<![qQ])(?:{'|'.join(pairs)})\b")
+    return [either.sub(respelt, text) for text in texts]
