@@ -1,4 +1,4 @@
-"""The synthetic test set of the 89 Vietnamese capitals: python -m recipes.frozen_capitals DATA FONTS SETS
+"""The synthetic test set of the 89 Vietnamese capitals: python -m recipes.frozen_capitals SETS DATA FONTS
 
 No public set of separate capitals exists. This one was fixed before the first model was trained, and shares no hand,
 mark or font with the training data. It has its own way of placing marks, too. The `writer` column names its thirds:
@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 import typer
 from PIL import Image, ImageDraw, ImageFont
@@ -22,7 +21,7 @@ from hwr import Floats, Grey
 from hwr_vietnamese.letters import ACUTE, BREVE, CAPITALS, CIRCUMFLEX, GRAVE, HOOK, HORN, TILDE, take_apart
 from recipes import pen, vnondb
 from recipes.chance import Random, happens, pick
-from recipes.glyph_images import bent, scanned
+from recipes.glyph_images import bent, save_set, scanned
 from recipes.pen import Strokes
 
 TRAINING_HANDS, TEST_HANDS = slice(44), range(44, 55)
@@ -107,17 +106,11 @@ def frozen_capitals(data: Path, fonts: Path) -> Iterator[tuple[Grey, str, str]]:
             yield scanned(rng, ink, rng.uniform(0.75, 1)), letter, "fonts"
 
 
-def main(data: Path, fonts: Path, sets: Path) -> None:
-    folder = sets / "vietnamese/capitals-test"
-    folder.mkdir(parents=True, exist_ok=True)
-    rows, digest = ["path\ttext\twriter"], hashlib.sha256()
-    for number, (image, letter, third) in enumerate(frozen_capitals(data, fonts)):
-        cv2.imwrite(str(folder / f"{number:05}.png"), image)
-        rows.append(f"{number:05}.png\t{letter}\t{third}")
-        digest.update(image.tobytes())
-    (folder / "labels.tsv").write_text("\n".join(rows) + "\n", encoding="utf-8")
-    if digest.hexdigest() != DIGEST:
-        raise SystemExit(f"{folder} is not the frozen set, to the last pixel: its digest is {digest.hexdigest()}")
+def main(sets: Path, packed: Path, fonts: Path) -> None:
+    samples = list(frozen_capitals(packed, fonts))
+    save_set(sets / "vietnamese/capitals-test", samples)
+    if (digest := hashlib.sha256(b"".join(image.tobytes() for image, _, _ in samples)).hexdigest()) != DIGEST:
+        raise SystemExit(f"written, but not the frozen set to the last pixel: its digest is {digest}")
 
 
 if __name__ == "__main__":

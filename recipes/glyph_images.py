@@ -1,4 +1,7 @@
-"""Varies single glyphs. Ink is uint8, 0 for paper."""
+"""Varies single glyphs, and saves sets of them. Ink is uint8, 0 for paper."""
+
+from collections.abc import Iterable
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -8,7 +11,7 @@ from recipes.chance import Random
 
 
 def bent(rng: Random, ink: Grey, force: float) -> Grey:
-    """Stretched, slanted and gently warped, on a larger sheet. `force` is the spread of each, as a share of its size."""
+    """Stretched, slanted and gently warped, on a larger sheet. `force` is the spread of each, relative to its size."""
     ink = np.pad(ink, max(ink.shape) // 4)
     height, width = ink.shape
     offsets = np.stack(np.meshgrid(np.arange(width) - width / 2, np.arange(height) - height / 2), axis=-1)
@@ -25,3 +28,13 @@ def scanned(rng: Random, ink: Grey, scale: float) -> Grey:
     pen, paper = rng.uniform(0, 90), rng.uniform(215, 255)
     grey = paper + (pen - paper) * soft / soft.max() + rng.normal(0, rng.uniform(0, 4), soft.shape)
     return np.asarray(grey.clip(0, 255), np.uint8)
+
+
+def save_set(folder: Path, samples: Iterable[tuple[Grey, str, str]]) -> None:
+    """Images, each with its text and writer, as a dataset."""
+    folder.mkdir(parents=True, exist_ok=True)
+    rows = ["path\ttext\twriter"]
+    for number, (image, text, writer) in enumerate(samples):
+        cv2.imwrite(str(folder / f"{number:05}.png"), image)
+        rows.append(f"{number:05}.png\t{text}\t{writer}")
+    (folder / "labels.tsv").write_text("\n".join(rows) + "\n", encoding="utf-8")

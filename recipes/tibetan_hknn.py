@@ -23,7 +23,6 @@ HEADED_FONTS = ("DDC", "Jomolhari", "Monlam Uni OuChan", "Monlam Uni Sans", "Not
 """Uchen, the script of the handwritten samples."""
 COPIES = 15
 """Bent copies of each consonant."""
-SIDE = 64
 CARD = {
     "data": [
         "Tibetan consonants of Omniglot's drawers 1 to 15 (Lake, Salakhutdinov and Tenenbaum); classes model-labelled",
@@ -35,8 +34,8 @@ CARD = {
 }
 
 
-def _ink(sample: hwr.Sample) -> hwr.Grey:
-    return 255 - cv2.resize(sample.region().image, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+def _ink(sample: hwr.Sample, side: int = 64) -> hwr.Grey:
+    return 255 - cv2.resize(sample.region().image, (side, side), interpolation=cv2.INTER_AREA)
 
 
 def _pen(width: int) -> hwr.Grey:
@@ -51,7 +50,9 @@ def varied_consonants(rng: Random, samples: Sequence[hwr.Sample]) -> Iterator[hw
             yield hwr.Sample(255 - copy, sample.text, sample.writer)
 
 
-def thinned_digits(rng: Random, samples: Sequence[hwr.Sample]) -> Iterator[hwr.Sample]:
+def varied_digits(rng: Random, samples: Sequence[hwr.Sample]) -> Iterator[hwr.Sample]:
+    for sample in samples:
+        yield hwr.Sample(255 - bent(rng, _ink(sample, 40), 0.12), sample.text, sample.writer)
     for sample in samples[::3]:
         ink = cv2.erode(cv2.GaussianBlur(np.pad(_ink(sample), 6), (0, 0), 1), _pen(between(rng, 3, 5)))
         yield hwr.Sample(255 - ink, sample.text, sample.writer)
@@ -73,7 +74,7 @@ def accuracy(sets: Path, model: hwr.Model | None, name: str, allow: str | None) 
 def main(sets: Path, fonts: Path, output: Path = OUTPUT, seed: int = 0) -> None:
     rng = np.random.default_rng(seed)
     consonants, digits = (hwr.read_dataset(sets / f"tibetan/{name}-train") for name in ("consonants", "digits"))
-    copies = [*varied_consonants(rng, consonants), *thinned_digits(rng, digits), *printed(rng, fonts)]
+    copies = [*varied_consonants(rng, consonants), *varied_digits(rng, digits), *printed(rng, fonts)]
     model = hwr.train(PROFILE, [*consonants, *digits, *copies], hwr.Training(seed=seed), card=CARD)
     for name, allow in (("consonants", CONSONANTS), ("digits", DIGITS)):
         model.card["scores"][f"{name}-test exact, {name} allowed"] = round(accuracy(sets, model, name, allow), 4)

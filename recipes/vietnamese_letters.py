@@ -16,8 +16,8 @@ from recipes.lettering import Lettering
 from recipes.vnondb import bare
 
 CHARACTERS = "0123456789" + LETTERS
-ORNATE = ("AlexBrush", "Allison", "Allura", "AmaticSC", "Because", "Cinzel", "GreatVibes", "Hurricane", "MeowScript")
-"""Fonts whose letters nobody writes by hand, or that have capitals for lower case."""
+ORNATE = ("AlexBrush", "Allison", "Allura", "Because", "GreatVibes", "Hurricane", "MeowScript")
+"""Fonts whose letters nobody writes by hand, or that have only capitals."""
 
 
 class FormLettering(Lettering):

@@ -1,6 +1,7 @@
 """Trains vietnamese-svm: python -m recipes.vietnamese_svm SETS DATA FONTS
 
 `recipes.frozen_capitals` must have put its test set among the SETS. Its hands and fonts are left out here.
+A part of the training capitals is saved beside it, for `benchmarks.methods` to compare methods on.
 """
 
 from pathlib import Path
@@ -12,6 +13,7 @@ import hwr
 from hwr.evaluation import Scores
 from hwr_vietnamese.letters import CAPITALS
 from recipes.frozen_capitals import TEST_FONTS, TRAINING_HANDS
+from recipes.glyph_images import save_set
 from recipes.vietnamese_letters import FormLettering, LetterDrawer
 
 PROFILE = "vietnamese-svm"
@@ -48,6 +50,8 @@ def on_letters(sets: Path, model: hwr.Model | None) -> Scores:
 
 def main(sets: Path, packed: Path, fonts: Path, output: Path = OUTPUT, seed: int = 0) -> None:
     samples = training_samples(packed, fonts, seed)
+    capitals = [(sample.region().image, sample.text, "") for sample in samples if sample.text in CAPITALS]
+    save_set(sets / "vietnamese/capitals-train", capitals[::2])
     model = hwr.train(PROFILE, samples, hwr.Training(seed=seed), card=CARD)
     model.card["scores"] |= {
         "capitals-test (synthetic) exact, capitals allowed": round(on_capitals(sets, model).exact, 4),

@@ -56,7 +56,9 @@ def _solve_binary(points: Floats, own: NDArray[np.bool], kernel: Kernel, cost: f
         solver = SVC(C=cost, kernel="precomputed").fit(kernel(points[working], points[working]), signs[working])
         support, weights = working[solver.support_], solver.dual_coef_[0].astype(points.dtype)
         bias = float(solver.intercept_[0])
-        margins = signs * Machines(kernel, "ovr", points[support], weights, np.float32(bias)[...]).decisions(points)
+        margins = signs * Machines(kernel, "ovr", points[support], weights, np.array(bias, points.dtype)).decisions(
+            points
+        )
         margins[working] = 1
         wrong = np.flatnonzero(margins < 1 - SLACK)
         if not wrong.size:

@@ -26,7 +26,7 @@ HELD_OUT = 4
 MOST_HELD_OUT = 2000
 USUAL_TEMPERATURE = 0.05
 """For data too small to hold any out."""
-SHRINKAGE = 1.0
+SHRINKAGE = 0.3
 """Of the mean variance within classes. Without it, the metric would magnify directions that hold only noise."""
 
 

@@ -25,13 +25,13 @@ def curve(side: int) -> NDArray[np.intp]:
     half = side // 2
     inner = curve(half)
     mirrored = inner[:, ::-1]
-    return np.concatenate([mirrored, inner + (half, 0), inner + (half, half), (half - 1, side - 1) - mirrored])
+    return np.concatenate([mirrored, np.add(inner, (half, 0)), inner + half, (half - 1, side - 1) - mirrored])
 
 
 def along_curve(images: Floats) -> Floats:
     """The last two axes, a square's rows and columns, as one in Hilbert order."""
     rows, columns = curve(images.shape[-1]).T
-    return np.take(images.reshape(*images.shape[:-2], -1), rows * images.shape[-1] + columns, axis=-1)
+    return np.asarray(images.reshape(*images.shape[:-2], -1).take(rows * images.shape[-1] + columns, axis=-1))
 
 
 def smoothed(values: Floats, sigma: float) -> Floats:

@@ -43,12 +43,13 @@ class Knn(hwr.GlyphClassifier):
         fitted = estimator.fit(np.asarray(inputs, np.float32), labels, writers or None).neighbours_
         training.progress("Averaging prototypes", 1)
         scale = float(np.abs(fitted.prototypes).max()) / 127 or 1.0  # a byte a value loses no accuracy
-        self.state = {
+        state: dict[str, Floats] = {
             "classes": hwr.pack_texts(estimator.classes_.tolist()),
             "prototypes": np.rint(fitted.prototypes / scale).astype(np.int8),
             "starts": fitted.starts,
             "scales": np.array([scale, fitted.variance, fitted.temperature]),
-        } | ({} if fitted.metric is None else {"metric": fitted.metric})
+        }
+        self.state = state if fitted.metric is None else state | {"metric": fitted.metric}
 
     @cached_property
     def neighbours(self) -> Neighbours:

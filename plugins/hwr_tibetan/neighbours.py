@@ -38,7 +38,7 @@ class Neighbours(NamedTuple):
         """Squared, from each point to each class, and to each of its `k` candidates there (one, for a plane)."""
         points = points if self.metric is None else points @ self.metric
         batches = [self._distances(points[at : at + AT_ONCE]) for at in range(0, len(points), AT_ONCE)]
-        return np.concatenate(batches) / self.variance
+        return np.asarray(np.concatenate(batches) / self.variance)
 
     def weigh(self, distances: Floats) -> Floats:
         """The `k` nearest vote, by their distance. So does the nearest of each class that has none among them,

@@ -33,7 +33,7 @@ def usual_height(letter: str) -> float:
     body, above, dot = take_apart(letter)
     base = unicodedata.normalize("NFD", body)
     height = 0.58 if base[0] in "aceimnorsuvx" else 0.85 if base[0] == "t" else 1.0
-    return height + 0.35 * len(above) ** 0.6 + 0.12 * (HORN in base and not above) + 0.25 * dot
+    return height + (0, 0.35, 0.53)[min(len(above), 2)] + 0.12 * (HORN in base and not above) + 0.25 * dot
 
 
 def look_alikes(letter: str) -> set[str]:

@@ -1,7 +1,7 @@
 """Taking a written letter apart: its body, the marks above it and a dot below."""
 
 from collections.abc import Iterator, Sequence
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -40,10 +40,10 @@ def dissect(pieces: Pieces) -> Anatomy:
     body = [max(pieces.boxes, key=bulk)]
     while True:
         frame = pieces.box(body)
-        others = {number: box for number, box in pieces.boxes.items() if number not in body}
-        above = [number for number, box in others.items() if _is_above(box, frame)]
-        dot = [number for number, box in others.items() if _is_dot(box, frame)]
-        if not (loose := [number for number in others if number not in above + dot]):
+        others = pieces.boxes.keys() - body
+        above = [number for number in others if _is_above(pieces.boxes[number], frame)]
+        dot = [number for number in others if _is_dot(pieces.boxes[number], frame)]
+        if not (loose := others.difference(above, dot)):
             return Anatomy(body, above, dot)
         body += loose
 
@@ -106,10 +106,10 @@ class Decompose(hwr.Extractor):
 
 
 def _describe(steps: list[hwr.Extractor], inks: list[Floats]) -> Iterator[Floats]:
-    batch = [Region(on_paper(ink), "glyph") for ink in inks]
+    batch: Any = [Region(on_paper(ink), "glyph") for ink in inks]
     for step in steps if batch else ():
         batch = step.extract(batch)
-    return iter(batch)
+    return iter(list(batch))
 
 
 class _Cut(NamedTuple):

@@ -65,4 +65,9 @@ def test_evenly_spread_characters_are_one_word(write):
 
 @pytest.mark.parametrize("text", ["00", "2999", "80345"])
 def test_touching_characters_are_parted(text, write):
-    assert len(Glyphs(widest=1.1).segment(hwr.Region(write(text, gap=-2)))) == len(text)
+    assert len(Glyphs().segment(hwr.Region(write(text, gap=-2)))) == len(text)
+
+
+def test_a_tsheg_is_not_taken_for_part_of_its_letter(write):
+    plain, dotted = (Glyphs().segment(hwr.Region(write(text, gap=5))) for text in ("ཀཁག", "ཀ་ཁ་ག་"))
+    assert [glyph.image.shape for glyph in dotted] == [glyph.image.shape for glyph in plain]

@@ -19,6 +19,10 @@ REACH = 0.2
 """Of the characters' height: how far beside its character such a piece may stray."""
 DIRT = 0.3
 """Of the characters' height. What is smaller both ways, and belongs to no character, is dirt or punctuation."""
+DOT = 3
+"""Of the pen's width: the largest dot."""
+EVENNESS = 16
+"""A cut a quarter of a character out of place is as bad as one through a stroke."""
 SPACE = 1.7
 """A word gap is at least this many times the line's usual gap between characters."""
 PAPER = 2
@@ -35,7 +39,7 @@ class Glyphs(hwr.Segmenter):
     gives: ClassVar[hwr.Level] = "glyph"
     tunable = frozenset({"widest", "word_gap"})
 
-    widest: Annotated[float, Meta(ge=0.3)] = 1.3
+    widest: Annotated[float, Meta(ge=0.3)] = 1.15
     word_gap: Annotated[float, Meta(gt=0)] = 0.6
 
     def segment(self, region: Region) -> list[Region]:
@@ -53,7 +57,9 @@ class Glyphs(hwr.Segmenter):
         for group, box, gap in zip(groups, boxes, [-1, *gaps], strict=True):
             alone = pieces.cut(ink, group)
             for left, right in self._columns(alone, max(height, box.height), pieces.pen):
-                top, bottom = np.flatnonzero(alone[:, left:right].any(axis=1))[[0, -1]]
+                if not (rows := np.flatnonzero(alone[:, left:right].any(axis=1))).size:
+                    continue
+                top, bottom = rows[[0, -1]]
                 image = on_paper(np.pad(alone[top : bottom + 1, left:right], PAPER))
                 back = [[1, 0, box.left - 1 + left - PAPER], [0, 1, box.top - 1 + top - PAPER]]
                 starts_word = bool(left == 0 and gap >= space)
@@ -68,10 +74,9 @@ class Glyphs(hwr.Segmenter):
         while (rest := width - left) > max(self.widest * height + 2, 8):
             expected = rest / max(2, round(rest / pitch))
             offsets = np.arange(round(0.4 * expected), round(min(1.6 * expected, rest - 0.4 * expected)))
-            cost = profile[left + offsets] / pen + 3 * (offsets / expected - 1) ** 2
+            cost = profile[left + offsets] / pen + EVENNESS * (offsets / expected - 1) ** 2
             cut = left + int(offsets[cost.argmin()])
-            if ink[:, left:cut].any():
-                yield left, cut
+            yield left, cut
             left = cut
         yield left, width
 
@@ -120,7 +125,9 @@ def _adopt_strays(groups: list[list[int]], pieces: Pieces, height: float) -> lis
         host = max(tall[max(place - 1, 0) : place + 1], key=lambda other: _overlap(box, boxes[other]))
         # What stands on the line beside a tall letter is a small letter, not a mark.
         raised = box.bottom < boxes[host].bottom - 0.3 * boxes[host].height
-        if _overlap(box, boxes[host]) > (-REACH * height if raised else 0):
+        # A dot level with a letter is punctuation, such as the Tibetan tsheg.
+        level_dot = max(box.width, box.height) < DOT * pieces.pen and box.top + box.bottom > 2 * boxes[host].top
+        if _overlap(box, boxes[host]) > (-REACH * height if raised and not level_dot else 0):
             kept[host] += groups[index]
         elif max(box.width, box.height) >= DIRT * height and box.height > 2 * pieces.pen:
             kept[index] = groups[index]

@@ -58,7 +58,7 @@ class Normalise(hwr.Extractor):
         centred = back.copy()  # OpenCV counts from the centres of pixels, regions from their corners
         centred[:, 2] += 0.5 * back[:, :2].sum(axis=1) - 0.5
         square = cv2.warpAffine(ink, centred, (self.size, self.size), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-        square /= max(float(square.max()), 1e-3)
+        square = np.asarray(square / max(float(square.max()), 1e-3))
         return (square > 0.4).astype(np.float32) if self.binary else square, back
 
     def _placement(self, ink: Floats) -> Floats:

@@ -54,7 +54,7 @@ def _straighten(picture: Grey) -> Grey:
     options.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
     detector = cv2.aruco.ArucoDetector(cv2.aruco.getPredefinedDictionary(layout.MARKER_DICTIONARY), options)
     outlines, ids, _ = detector.detectMarkers(picture)
-    numbers = np.ravel(ids).tolist() if outlines else []
+    numbers = [int(number) for number in np.ravel(ids)] if outlines else []
     found = [
         (number, outline) for number, outline in zip(numbers, outlines, strict=True) if number < len(layout.MARKERS)
     ]

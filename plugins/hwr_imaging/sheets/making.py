@@ -61,7 +61,7 @@ def _code(text: str) -> hwr.Grey:
     options = cv2.QRCodeEncoder.Params()
     options.correction_level, options.mode = cv2.QRCodeEncoder_CORRECT_LEVEL_M, cv2.QRCodeEncoder_MODE_BYTE
     modules = cv2.QRCodeEncoder.create(options).encode(text)
-    left, top, width, height = cv2.boundingRect(~modules)
+    left, top, width, height = cv2.boundingRect(255 - modules)
     return modules[top : top + height, left : left + width]
 
 
