@@ -1,26 +1,163 @@
-"""Even light, dark on white."""
+"""Black writing on white paper, whatever the light and the colours were."""
+
+import math
 
 import cv2
 import numpy as np
 
 from hwr import Grey, Preprocessor, Region
+from hwr_imaging.rasters import closed, halved, opened
+
+MOST_PIXELS = 52_000_000
+"""A larger image is halved first. An A2 sheet at 300 dpi is still read as it is."""
+GLYPH_SIDE = 32
+"""Light is taken to be even over an image this small, which one stroke may half fill."""
+LINE_HEIGHT = 160
+"""An image no higher than this shows no desk, and its strokes are narrower than half of it."""
+SKETCH_PIXELS = 120_000
+PAPER = 224
+"""The level of paper once the light is divided out. Noise brighter than the paper fits above it."""
+FAINTEST = 20
+"""What is less than this much darker than the paper is a stain or shows through from the back."""
+NOISY = 9
+"""Paper whose grain has a larger deviation is smoothed."""
 
 
 class Flatten(Preprocessor):
-    """Evens out the light, and gives black writing on white paper whatever their colours were."""
+    """Gives black writing on white: evens out light and shadow, inverts light writing, and blanks the desk."""
 
     def preprocess(self, page: Region) -> Region:
+        while page.image.size > MOST_PIXELS and min(page.image.shape) > 1:
+            page = page.resized(halved(page.image))
         return page.replace(image=flatten(page.image))
 
 
 def flatten(grey: Grey) -> Grey:
-    """Black writing on white paper, at the same size."""
-    size = min(min(grey.shape) // 2, 80) | 1
-    paper = cv2.blur(cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((size, size), np.uint8)), (size, size))
-    dark = ~cv2.divide(grey, paper, scale=255)
-    cut, _ = cv2.threshold(dark, 0, 255, cv2.THRESH_OTSU)
-    if not (dark > cut).any():
-        return np.full_like(grey, 255)
-    floor, peak = np.median(dark[dark <= cut]), np.percentile(dark[dark > cut], 80)
-    table = 255 - ((np.arange(256) - floor) / max(peak - floor, 20)).clip(0, 1) * 255
-    return cv2.LUT(dark, table.astype(np.uint8))
+    """Black writing on white paper, at the same size. Paper with nothing on it comes out all white."""
+    if max(grey.shape) <= GLYPH_SIDE:
+        grey = ~grey if _is_light_on_dark(grey, 2 * GLYPH_SIDE) else grey
+        even = cv2.convertScaleAbs(grey, alpha=PAPER / max(int(grey.max()), 1))
+    elif min(grey.shape) <= LINE_HEIGHT:
+        even = _even_line(grey)
+    else:
+        even = _even_page(grey)
+    return _stretched(even)
+
+
+def _even_line(grey: Grey) -> Grey:
+    side = min(grey.shape)
+    step = max(1, side // 16)
+    sketch = _sketch(grey, step)
+    is_glyph = max(grey.shape) < 2 * side
+    if _is_light_on_dark(sketch, 2 * max(sketch.shape) if is_glyph else 7):
+        grey, sketch = ~grey, ~sketch
+    reach = max(side, GLYPH_SIDE) // step * (2 if is_glyph else 1) // 2
+    return _divided(grey, cv2.blur(closed(sketch, reach, reach), (reach, 3)))
+
+
+def _even_page(grey: Grey) -> Grey:
+    step = max(2, round(math.sqrt(grey.size / SKETCH_PIXELS)))
+    sketch = _sketch(grey, min(step, min(grey.shape) // 32))
+    reach = _stroke_reach(sketch)
+    if _is_light_on_dark(sketch, 2 * reach):
+        grey, sketch = ~grey, ~sketch
+    paper = _paper(sketch, reach)
+    # Between strokes paper is as bright as around them, while a grained desk is nowhere even.
+    grain = cv2.medianBlur(cv2.erode(cv2.subtract(paper, sketch), np.ones((2, 2), np.uint8)), 15)
+    # Erring dark at the edge of a shadow or of the sheet leaves no outline of it.
+    paper = cv2.erode(cv2.blur(paper, (3, 3)), np.ones((5, 5), np.uint8))
+    brightest = int(paper.max())
+    if paper.min() < 0.75 * brightest:
+        desk = cv2.dilate(grain, np.ones((9, 9), np.uint8))
+        ordinary = float(np.median(grain[paper >= 0.75 * brightest]))
+        darker = cv2.addWeighted(paper, 1, cv2.subtract(desk, 1.5 * ordinary + 1), -6, 0)  # type: ignore[call-overload]
+        paper = np.where(paper < 0.75 * brightest, darker, paper)
+    return _divided(grey, paper, dimmest=brightest // 4)
+
+
+def _sketch(grey: Grey, step: int) -> Grey:
+    """Every `step`th pixel. Unlike an average, this keeps the contrast of thin strokes."""
+    size = (max(1, grey.shape[1] // step), max(1, len(grey) // step))
+    return cv2.resize(grey, size, interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def _paper(sketch: Grey, reach: int) -> Grey:
+    """The sketch less whatever is dark and narrower than `reach`. A desk or shadow goes on beyond the picture."""
+    padded = cv2.copyMakeBorder(sketch, reach, reach, reach, reach, cv2.BORDER_REPLICATE)
+    return closed(padded, reach, reach)[reach:-reach, reach:-reach]
+
+
+def _stroke_reach(sketch: Grey) -> int:
+    """A width that exceeds the strokes': small on a page, so as to follow shadows, and large for a bold sign."""
+    narrow = 13
+    wide = min(sketch.shape) // 2
+    if wide <= narrow:
+        return narrow
+    contrast = int(sketch.max()) - int(sketch.min())
+
+    def edges(image: Grey) -> int:
+        steps = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        return int(np.count_nonzero(steps > contrast // 3))
+
+    thick = cv2.medianBlur(sketch, 5)
+    thick = max(
+        (closed(thick, narrow // 2, narrow // 2), opened(thick, narrow // 2, narrow // 2)),
+        key=lambda image: -edges(image),
+    )
+    left = edges(thick)
+    if left < 0.5 * edges(sketch):
+        return narrow
+    enclosed = min(edges(_paper(thick, wide)), edges(_paper(~thick, wide)))
+    return wide if enclosed < 0.4 * left else narrow
+
+
+def _is_light_on_dark(sketch: Grey, window: int) -> bool:
+    """Writing is what strays further from the local mean, and what keeps away from the border."""
+    levels = sketch.astype(np.float32)
+    levels -= cv2.blur(levels, (window, window)) if window < max(sketch.shape) else cv2.mean(levels)[0]
+    squares = levels * levels
+    variance = cv2.mean(squares)[0]
+    if variance < 1e-3:
+        return False
+    skewness = float(np.vdot(squares, levels)) / levels.size / variance**1.5
+    if abs(skewness) > 1 or min(sketch.shape) < 3 or window < max(sketch.shape):
+        return skewness > 0
+    rim = levels.sum() - levels[1:-1, 1:-1].sum()
+    rim_level = float(rim) / (2 * sum(sketch.shape) - 4) / math.sqrt(variance)
+    return skewness - 2 * rim_level > 0.1
+
+
+def _divided(grey: Grey, paper: Grey, dimmest: int = 1) -> Grey:
+    """`grey` as a share of `paper`, a sketch of the light. Noise where that is under `dimmest` is not magnified."""
+    lowest, highest, _, _ = cv2.minMaxLoc(paper)
+    if highest - lowest <= 2:
+        return cv2.convertScaleAbs(grey, alpha=PAPER / max(highest, 1))
+    size = grey.shape[::-1]
+    if lowest < dimmest:
+        lift = cv2.subtract(np.full_like(paper, dimmest), paper)
+        grey, paper = cv2.add(grey, cv2.resize(lift, size)), paper + lift
+    return cv2.divide(grey, cv2.resize(paper, size), scale=PAPER)
+
+
+def _stretched(even: Grey, may_smooth: bool = True) -> Grey:
+    """Paper to white and ink to black."""
+    step = 1 if even.size < 40_000 else 2
+    sample = np.ascontiguousarray(even[::step])
+    darker = cv2.calcHist([sample], [0], None, [256], [0, 256]).ravel().cumsum(dtype=np.float64)
+    counts = [min(3, sample.size), 0.55 * sample.size, 0.75 * sample.size, 0.95 * sample.size]
+    darkest, middle, quartile, bright = darker.searchsorted(counts).tolist()
+    grain = min(bright - quartile, 2 * (quartile - middle))  # each is about one deviation; ink or glare spoils one
+    if max(even.shape) <= GLYPH_SIDE:
+        grain = min(grain, 16)
+    elif grain > NOISY and may_smooth:
+        return _stretched(cv2.GaussianBlur(even, (0, 0), 0.6 if min(even.shape) < 64 else 1), may_smooth=False)
+    clear = min(quartile, PAPER) - max(FAINTEST, 5 * grain)
+    if darkest >= clear:
+        return np.full_like(even, 255)
+
+    deep = int(darker.searchsorted(0.05 * darker[clear]))
+    edge = min(clear, (deep + quartile) // 2)
+    ink, paper = darker.searchsorted([0.2 * darker[edge], (darker[(deep + quartile) // 2] + sample.size) / 2]).tolist()
+    paper = min(paper, PAPER)
+    gain = 255 / max(paper - ink, 1.5 * FAINTEST)
+    return cv2.addWeighted(even, gain, even, 0, 255 - gain * paper)
