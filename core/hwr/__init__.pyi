@@ -23,6 +23,7 @@ from .errors import ProfileError as ProfileError
 from .errors import UsageError as UsageError
 from .errors import needs_extra as needs_extra
 from .estimator import as_estimator as as_estimator
+from .evaluation import Scores as Scores
 from .evaluation import Scoring as Scoring
 from .evaluation import evaluate as evaluate
 from .features import Kind as Kind

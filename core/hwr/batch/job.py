@@ -33,7 +33,7 @@ class Tally:
     def watch(self, items: Iterable[Item], progress: Callable[[Item], None]) -> Iterator[Item]:
         for item in items:
             if isinstance(item.result, Page):
-                self.counts.update(read=1, doubtful=item.result.doubtful, recalled=item.recalled)
+                self.counts.update(read=1, doubtful=int(item.result.doubtful), recalled=int(item.recalled))
             elif item.result:
                 self.fail(item.result)
             progress(item)
