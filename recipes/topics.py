@@ -18,7 +18,9 @@ CARD = {
 def main(packed: Path, output: Path = SHIPPED) -> None:
     trained = train(read_documents(packed / "text/vntc-train.jsonl.xz"), card=CARD)
     scores = trained.model.card["scores"]
-    scores["vntc-test accuracy"] = round(evaluate(trained, read_documents(packed / "text/vntc-test.jsonl.xz")).accuracy, 4)
+    scores["vntc-test accuracy"] = round(
+        evaluate(trained, read_documents(packed / "text/vntc-test.jsonl.xz")).accuracy, 4
+    )
     trained.model.save(output)
     print(f"{output}: {scores}")
 

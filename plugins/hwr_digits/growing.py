@@ -4,12 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 import hwr
 
 WEIGHT_LIMIT = 127
 """Hyperplanes are rounded to bytes before their thresholds are chosen, so the stored tree is the grown one."""
+_THREADS = ThreadpoolController()
 
 
 class Split(NamedTuple):
@@ -35,12 +36,13 @@ def grow_tree(
 ) -> Tree:
     """Split a bootstrap sample until every leaf is pure or cannot be split. `samples` are standardised."""
     random = np.random.default_rng(seed)
-    weights, thresholds, traffic = [], [], []
+    weights: list[NDArray[np.int8]] = []
+    thresholds, traffic = [], []
     links = [0]  # the root, then the two children of each split
     # Repeats add nothing to a tree that is grown until pure, so each drawn sample is kept once.
     drawn = np.unique(random.integers(len(samples), size=len(samples)))
     pending = [(0, drawn)]
-    with threadpool_limits(1):  # BLAS sums in another order on more threads, and would grow another tree
+    with _THREADS.limit(limits=1):  # BLAS sums in another order on more threads, and would grow another tree
         while pending:
             link, rows = pending.pop()
             split = _find_split(samples, rows, labels[rows], features, ridge, random)

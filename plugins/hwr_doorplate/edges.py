@@ -32,7 +32,7 @@ class Edges(hwr.Extractor):
         upright = Normalise(size=SIDE, margin=2, deslant=True, polarity="auto").extract(batch)
         of_ink = Gradients(grid=self.ink_grid).extract(upright)
         of_frame = unit_length(np.sqrt([self._orientations(region) for region in batch]))
-        for row in np.flatnonzero(~of_ink.any(axis=1)):
+        for row in np.flatnonzero(~of_ink.any(axis=1)).tolist():
             of_frame[row] *= _shows_anything(batch[row].image)
         return np.hstack([of_ink, of_frame])
 

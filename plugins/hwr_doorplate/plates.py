@@ -89,12 +89,15 @@ def _rank(row: Row, rows: list[Row]) -> float:
     """From 0 to 1. The last digit of a number is often its least clear, but 927 must not win over 9279."""
     is_part = any(
         len(other.members) > len(row.members)
+        and not other.spaced
         and other.score > PART * row.score
         and row.box.within(other.box).area > SAME_ROW * row.box.area
         and row.box.height > SAME_HEIGHT * other.box.height
         for other in rows
     )
-    return float(row.score / rows[0].score * (PART if is_part else 1))
+    # Size counts once more, since a plate's number is its largest writing, though seldom its longest.
+    size = row.box.height / max(other.box.height for other in rows)
+    return float(row.score / rows[0].score * size**0.5 * (PART if is_part else 1))
 
 
 def _same(one: Row, other: Row) -> bool:

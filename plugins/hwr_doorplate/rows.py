@@ -38,6 +38,8 @@ class Row(NamedTuple):
     """Inside `box`: the number of the shape at each pixel."""
     members: list[int]
     """The numbers of its characters, from the left."""
+    spaced: bool
+    """It seems to be several words."""
 
     def drawn(self, members: list[int]) -> hwr.Grey:
         """Those characters alone, with their soft edges, black on white."""
@@ -74,7 +76,7 @@ def _cuts(image: hwr.Grey, levels: int) -> Iterator[tuple[hwr.Grey, NDArray[np.b
         strokes = cv2.morphologyEx(side, cv2.MORPH_BLACKHAT, WIDEST_STROKE)
         if (deepest := int(strokes.max())) > FAINTEST:
             for level in np.geomspace(FAINTEST, deepest, levels + 1)[:-1]:
-                yield ~strokes, strokes > round(level)
+                yield 255 - strokes, strokes > round(level)
 
 
 def _prominence(shapes: Shapes, run: list[int]) -> float:
@@ -103,4 +105,4 @@ def _measured(image: hwr.Grey, shapes: Shapes, run: list[int], prominence: float
     clarity = contrast / (contrast + pen_spread + 2 * ground_spread + FAINTEST)
     ink = (np.float32(ground) - grey) / np.float32(contrast)
     ink = np.where(own, ink.clip(0.6, 1), ink.clip(0, 0.4))  # so that cutting it again gives the same shapes
-    return Row(prominence * clarity**5, box, ink, labels.copy(), members)
+    return Row(prominence * clarity**5, box, ink, labels.copy(), members, bool(shapes.spaces(run)))

@@ -19,7 +19,7 @@ LEAST_FILL = 0.12
 MOST_FILL, BAR = 0.85, 0.4
 """Bricks and windows fill more of their box. So do 1 and I, which are narrower than `BAR`."""
 SAME_HEIGHT = 0.75
-WIDEST_GAP = 1.1
+WIDEST_GAP, WIDEST_HYPHENATED = 1.1, 1.6
 OVERHANG = 0.25
 """How far italic characters may reach over each other."""
 STEP, SLOPE = 0.15, 0.25
@@ -49,7 +49,7 @@ class Shapes:
             while run[-1] in following:
                 run.append(following[run[-1]])
             yield run
-            if spaces := self._spaces(run):
+            if spaces := self.spaces(run):
                 yield from (run[start:stop] for start, stop in pairwise([0, *spaces, len(run)]))
 
     def mark_between(self, left: int, right: int) -> list[int]:
@@ -82,11 +82,17 @@ class Shapes:
         down = (self.tops[other] + self.bottoms[other] - self.tops[one] - self.bottoms[one]) / (2 * taller)
         gaps = (self.lefts[other] - self.rights[one]) / taller
         alike = np.minimum(self.heights[one], self.heights[other]) > SAME_HEIGHT * taller
-        fits = alike & (across > 0) & (gaps > -OVERHANG) & (gaps < WIDEST_GAP) & (abs(down) < STEP + SLOPE * across)
-        distances = np.where(fits, across, np.inf)
-        return {int(shapes[row]): int(shapes[distances[row].argmin()]) for row in np.flatnonzero(fits.any(axis=1))}
+        near = (gaps > -OVERHANG) & (gaps < WIDEST_HYPHENATED)
+        fits = alike & near & (across > 0) & (abs(down) < STEP + SLOPE * across)
+        following = {}
+        for row in np.flatnonzero(fits.any(axis=1)):
+            nearest = np.where(fits[row], across[row], np.inf).argmin()
+            left, right = int(shapes[row]), int(shapes[nearest])
+            if gaps[row, nearest] < WIDEST_GAP or self.mark_between(left, right):
+                following[left] = right
+        return following
 
-    def _spaces(self, run: list[int]) -> list[int]:
+    def spaces(self, run: list[int]) -> list[int]:
         """The places in a run where a word starts. A narrow 1 leaves a wide gap too, but keeps the pitch."""
         if len(run) < 3:
             return []

@@ -97,7 +97,8 @@ def _sources(inputs: Sequence[str]) -> Iterator[str]:
     from hwr_topics.datasets import TEXT_SUFFIXES
 
     for source in inputs:
-        yield from map(str, hwr.files_below(Path(source), TEXT_SUFFIXES | _scan_suffixes()) or [source])
+        found = hwr.files_below(Path(source), TEXT_SUFFIXES | _scan_suffixes())
+        yield from map(str, found) if found else [source]
 
 
 def _text_of(source: str, reader: Callable[[], "hwr.Recognizer"]) -> str:

@@ -62,7 +62,7 @@ class OrthogonalCentroid(_Reducer):
 
     def _directions(self, X: Any, members: hwr.Floats) -> hwr.Floats:
         basis, triangle = np.linalg.qr(centroids_of(X, members))
-        return basis * np.where(triangle.diagonal() < 0, -1, 1)
+        return np.where(triangle.diagonal() < 0, -basis, basis)
 
 
 class LdaGsvd(_Reducer):
