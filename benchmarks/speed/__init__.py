@@ -1,0 +1,1 @@
+"""hwr's speed beside its peers, and how it scales."""
