@@ -143,10 +143,10 @@ def test_following_never_hides_a_possible_character(entries, text):
     constraint = hwr.constrain(lexicon=entries, same=TONES)
     state = constraint.start
     for char in text:
-        following = constraint.following(state)
+        following = constraint.following(state, frozenset("hoòaàHOÒ ."))
         if (state := constraint.step(state, char)) is None:
             break
-        assert following is None or char in following
+        assert char in following
 
 
 def test_limits_combine_and_pickle():

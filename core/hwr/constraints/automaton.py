@@ -1,7 +1,7 @@
 """The automaton that classifiers consult, and its simplest kinds."""
 
 import unicodedata
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from hwr.errors import UsageError
@@ -27,9 +27,9 @@ class Constraint:
     def accepts(self, state: Any) -> bool:
         raise NotImplementedError
 
-    def following(self, state: Any) -> Collection[str] | None:
-        """Characters that include all that can come next, which spares a search from trying the rest; or None."""
-        return None
+    def following(self, state: Any, among: frozenset[str]) -> frozenset[str]:
+        """Those of some characters that can come next. A few more may be let through, where that is much quicker."""
+        return frozenset(char for char in among if self.advance(state, char) is not None)
 
     def matches(self, text: str) -> bool:
         state = self.step(self.start, text)
@@ -49,9 +49,6 @@ class AllowList(Constraint):
 
     def accepts(self, state: int) -> bool:
         return True
-
-    def following(self, state: int) -> Collection[str]:
-        return self._characters
 
 
 class OneGlyph(Constraint):
@@ -85,6 +82,7 @@ class AllOf(Constraint):
     def accepts(self, state: tuple[Hashable, ...]) -> bool:
         return all(part.accepts(own) for part, own in zip(self._parts, state, strict=True))
 
-    def following(self, state: tuple[Hashable, ...]) -> Collection[str] | None:
-        known = (part.following(own) for part, own in zip(self._parts, state, strict=True))
-        return min((characters for characters in known if characters is not None), key=len, default=None)
+    def following(self, state: tuple[Hashable, ...], among: frozenset[str]) -> frozenset[str]:
+        for part, own in zip(self._parts[::-1], state[::-1], strict=True):  # a lexicon, which narrows most, is last
+            among = part.following(own, among)
+        return among

@@ -2,14 +2,14 @@
 
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple, Self
 
 from hwr.constraints.automaton import Constraint
 from hwr.errors import UsageError
 
-_REMEMBERED = 1 << 14
+_REMEMBERED = 1 << 15
 _LAST_CHARACTER = chr(0x10FFFF)
 _SEVERAL = 2
 
@@ -43,10 +43,12 @@ class Lexicon(Constraint):
             raise UsageError("the lexicon has no entries: list one on each line")
         self._same = tuple(same)
         self._respellings: dict[str, list[tuple[str, str]]] = {}
+        self._written_for: dict[str, str] = {}
         for written, listed in _both_ways_in_any_case(self._same):
             self._respellings.setdefault(written[0], []).append((written[1:], listed))
+            self._written_for[listed[0]] = self._written_for.get(listed[0], "") + written[0]
         self._advance = lru_cache(_REMEMBERED)(self._state_after)
-        self._following = lru_cache(_REMEMBERED)(self._characters_after)
+        self._continuations = lru_cache(_REMEMBERED)(self._characters_after)
 
     def __reduce__(self) -> tuple[type[Self], tuple[list[str], tuple[tuple[str, str], ...]]]:
         return type(self), (self._entries, self._same)
@@ -59,8 +61,12 @@ class Lexicon(Constraint):
             place.wanted != _SEVERAL and self._is_entry(place) if place.prefix else place.wanted == 0 for place in state
         )
 
-    def following(self, state: _State) -> Collection[str] | None:
-        return self._following(state)
+    def following(self, state: _State, among: frozenset[str]) -> frozenset[str]:
+        ended = [place.prefix for place in state if not place.prefix or self._is_entry(place)]
+        found = among.intersection("".join(place.owed[:1] or self._continuations(place.prefix) for place in state))
+        if any(prefix and _separates(prefix[-1]) for prefix in ended):
+            found |= among.intersection(self._continuations(""))
+        return found | _separators(among) if ended else found
 
     def _state_after(self, state: _State, char: str) -> _State | None:
         return frozenset(reached for place in state for reached in self._places_after(place, char)) or None
@@ -87,24 +93,14 @@ class Lexicon(Constraint):
         elif ended and _separates(prefix[-1]):  # the entry brings its own separator, such as a tsheg
             yield from self._places_after(between, char)
 
-    def _characters_after(self, state: _State) -> frozenset[str] | None:
-        if any(not place.prefix or self._is_entry(place) for place in state):
-            return None
-        listed = "".join(place.owed[:1] or self._continuations(place.prefix) for place in state)
-        respelt = (
-            char
-            for char, respellings in self._respellings.items()
-            if any(spelling[0] in listed for _, spelling in respellings)
-        )
-        return frozenset([*listed, *listed.upper(), *respelt])
-
-    def _continuations(self, prefix: str) -> str:
-        found = ""
+    def _characters_after(self, prefix: str) -> str:
+        """Those that may be written next within an entry."""
+        listed = ""
         entry = self._first_from(prefix + "\0")
-        while entry.startswith(prefix) and entry[len(prefix)] != _LAST_CHARACTER:
-            found += entry[len(prefix)]
-            entry = self._first_from(prefix + chr(ord(found[-1]) + 1))
-        return found
+        while entry and entry.startswith(prefix) and entry[len(prefix)] != _LAST_CHARACTER:
+            listed += entry[len(prefix)]
+            entry = self._first_from(prefix + chr(ord(listed[-1]) + 1))
+        return listed + listed.upper() + "".join([self._written_for.get(char, "") for char in listed])
 
     def _is_entry(self, place: _Place) -> bool:
         return not place.owed and self._first_from(place.prefix) == place.prefix
@@ -124,8 +120,13 @@ def _both_ways_in_any_case(pairs: Iterable[tuple[str, str]]) -> set[tuple[str, s
         for one, other in ((first, second), (second, first)):
             cases = (str, str.capitalize, str.upper)
             found |= {(cases[i](one), case(other)) for i in range(len(cases)) for case in cases[: i + 1]}
-    return {(written, listed) for written, listed in found if written}
+    return {(written, listed) for written, listed in found if written and listed}
 
 
 def _separates(char: str) -> bool:
     return char == " " or unicodedata.category(char).startswith("P")
+
+
+@lru_cache(16)
+def _separators(characters: frozenset[str]) -> frozenset[str]:
+    return frozenset(filter(_separates, characters))

@@ -1,25 +1,28 @@
 """CTC beam search over slots, under a constraint and a language model."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache, partial
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from hwr import UNREADABLE, Constraint, Floats
+from hwr import UNREADABLE, Constraint
 from hwr_reader.decoding.language import ROOT, LanguageModel
 from hwr_reader.decoding.slots import BLANK, DEPTH, Runs
 
 _BEAM, _MARGIN = 8, 7.0
 """How many hypotheses go on, and how many nats behind the best they may be."""
-_WIDE_BEAM, _WIDE_MARGIN = 16, 16.0
-_WIDE_FLOOR = -14.0
-"""The net's log probabilities say little below this, so no symbol costs a wide search more."""
-_PER_STATE = 3
-"""In a wide search, how many symbols are tried from a state of the constraint, and how many hypotheses may share one."""
-_FEW = 12
-"""If a constraint lets no more symbols than this follow, each is tried, however unlikely."""
+_WIDE_BEAM, _WIDE_MARGIN = 48, 18.0
+_KNEE, _SLOPE = -5.0, 0.5
+"""Below the knee a net's log probabilities are far too sure, and a wide search flattens them to this slope."""
+_INVENTED = -12.0
+"""The log probability of a symbol for which there is no ink."""
+_PER_STATE = 2
+"""How many hypotheses of a wide search may share a state of the constraint."""
+_TRIED = 16
+"""The most symbols that a wide search tries in one slot from one state."""
 _LONGEST_INVENTION = 100
 DEAREST = 8.0
 """The most nats that a language model may charge for one symbol, so that a name that is plainly written stands."""
@@ -67,9 +70,15 @@ class Vocabulary:
         self._starting: dict[str, list[int]] = {}
         for label, text in enumerate(symbols, 1):
             self._starting.setdefault(text[:1], []).append(label)
+        self._initials = frozenset(self._starting) - {""}
 
-    def starting_with(self, characters: Iterable[str]) -> list[int]:
-        return [label for char in sorted(characters) for label in self._starting.get(char, ())]
+    def allowed(self, constraint: Constraint, state: Hashable) -> list[int]:
+        return [
+            label
+            for char in sorted(constraint.following(state, self._initials))
+            for label in self._starting[char]
+            if self.texts[label] == char or constraint.step(state, self.texts[label]) is not None
+        ]
 
     def price(self, node: int, label: int) -> tuple[float, float, int]:
         """What a symbol adds to a score after a node of the language model, its cost there, and the next node."""
@@ -97,46 +106,38 @@ def search(runs: Runs, vocabulary: Vocabulary, constraint: Constraint | None) ->
     if constraint is None or beam.shortfall(sum(slot.choices[0][0] for slot in runs.slots)) < DEPTH:
         return beam.result()
 
+    return _search_widely(runs, vocabulary, constraint)
+
+
+def _search_widely(runs: Runs, vocabulary: Vocabulary, constraint: Constraint) -> Found | None:
+    """Lets the constraint choose the symbols to try, however unlikely, and lets them stand where the net saw none."""
+    allowed = cache(partial(vocabulary.allowed, constraint))
+
+    def likeliest(row: list[float], leader: int, state: Hashable) -> Choices:
+        labels = allowed(state)
+        if len(labels) > _TRIED:
+            labels = sorted(labels, key=row.__getitem__)[-_TRIED:]
+        # The leader may merge with the symbol before, or be a space to close, whatever the constraint says.
+        return [(row[label], label) for label in {*labels, leader, BLANK}]
+
+    @cache
+    def invented(state: Hashable) -> Choices:
+        """A class for each state that can be reached, and a space only where nothing else will do."""
+        labels = sorted(allowed(state), key=lambda label: (label != vocabulary.space, -label))
+        ways = {constraint.step(state, vocabulary.texts[label]): label for label in labels}
+        useless = (None,) if constraint.accepts(state) else (None, state)
+        return [(_INVENTED, label) for after, label in ways.items() if after not in useless]
+
     beam = _Beam(vocabulary, constraint, _WIDE_BEAM, _WIDE_MARGIN, _PER_STATE)
     frames, rows = runs.everything()
-    rows = np.maximum(rows, _WIDE_FLOOR + (rows - _WIDE_FLOOR) / 100)  # keeps their order
-    for frame, row in zip(frames, rows, strict=True):
-        beam.advance(frame, True, _fitting(row, vocabulary, constraint))
+    for frame, row in zip(frames, np.maximum(rows, _KNEE + _SLOPE * (rows - _KNEE)), strict=True):
+        beam.advance(frame, True, partial(likeliest, row.tolist(), int(row.argmax())))
     # Where the ink ends before an accepted line can, the rest is made up, and so has no confidence.
-    invented = np.full_like(rows[0], _WIDE_FLOOR)
-    invented[BLANK] = -np.inf
     for _ in range(_LONGEST_INVENTION):
         if not beam.set_aside_accepted():
             break
-        beam.advance(frames[-1], False, _fitting(invented, vocabulary, constraint, len(invented)))
+        beam.advance(frames[-1], False, invented)
     return beam.result()
-
-
-def _fitting(
-    row: Floats, vocabulary: Vocabulary, constraint: Constraint, most: int = _PER_STATE
-) -> Callable[[Hashable, float], Choices]:
-    """For a state of the constraint, the likeliest of a slot's classes that it can take, down to some score."""
-    known: dict[Hashable, Choices] = {}
-    leader = int(row.argmax())
-
-    def likeliest(state: Hashable, least: float) -> Iterator[int]:
-        labels = (row >= least).nonzero()[0]
-        for label in labels[np.argsort(-row[labels], kind="stable")].tolist():
-            if label != BLANK and constraint.step(state, vocabulary.texts[label]) is not None:
-                yield label
-
-    def choices(state: Hashable, least: float) -> Choices:
-        if state not in known:
-            following = constraint.following(state)
-            if following is not None and len(following) <= _FEW:
-                labels = vocabulary.starting_with(following)
-            else:
-                labels = [label for _, label in zip(range(most), likeliest(state, least), strict=False)]
-            # The leader may merge with the symbol before, and a space may be closed, whatever the constraint says.
-            known[state] = sorted([(row.item(label), label) for label in {*labels, leader, BLANK}], reverse=True)
-        return known[state]
-
-    return choices
 
 
 class _Beam:
@@ -152,30 +153,33 @@ class _Beam:
         self._merges: list[tuple[int, Path, Path, float]] = []
         """Where a hypothesis met a better one in the same state: the frame, both paths, and the loser's lag."""
 
-    def advance(self, frame: int, touches: bool, choices: Choices | Callable[[Hashable, float], Choices]) -> None:
+    def advance(self, frame: int, touches: bool, choices: Choices | Callable[[Hashable], Choices]) -> None:
         constraint, vocabulary = self._constraint, self._vocabulary
         space, price = vocabulary.space, vocabulary.price
+        moves = []
+        for live in self._live:
+            for score, label in choices if isinstance(choices, list) else choices(live[3]):
+                moves.append((live[0] + score, score, label, live))
+        if len(moves) > 1:
+            moves.sort(key=_score, reverse=True)
+            del moves[3 * self._width :]
         grown: list[Hypothesis] = []
         floor = -math.inf
-        for total, path, node, state, last in self._live:
-            if not touches and last != space:
-                last = BLANK
-            for score, label in choices if isinstance(choices, list) else choices(state, floor - total):
-                reached = total + score
-                if reached <= floor:
-                    break
-                if label in (BLANK, last):
-                    grown.append((reached, path, node, state, last if last == space else label))
-                elif constraint is None or (after := constraint.step(state, vocabulary.texts[label])) is not None:
-                    gain, cost, next_node = price(node, label)
-                    reached += gain
-                    grown.append((reached, (path, frame, label, score, cost), next_node, constraint and after, label))
-                elif label == space:  # a gap is not ink, so closing it costs nothing
-                    grown.append((reached, path, node, state, BLANK))
-                else:
-                    continue
-                if reached - self._margin > floor:
-                    floor = reached - self._margin
+        for reached, score, label, (_, path, node, state, last) in moves:
+            if reached < floor:
+                break
+            if label == BLANK or (label == last and (touches or last == space)):
+                grown.append((reached, path, node, state, last if last == space else label))
+            elif constraint is None or (after := constraint.step(state, vocabulary.texts[label])) is not None:
+                gain, cost, node = price(node, label)
+                reached += gain
+                grown.append((reached, (path, frame, label, score, cost), node, constraint and after, label))
+            elif label == space:  # a gap is not ink, so closing it costs nothing
+                grown.append((reached, path, node, state, BLANK))
+            else:
+                continue
+            if reached - self._margin > floor:
+                floor = reached - self._margin
         self._live = grown if len(grown) < 2 else self._pruned(frame, grown, floor)
 
     def _pruned(self, frame: int, grown: list[Hypothesis], floor: float) -> list[Hypothesis]:
@@ -210,12 +214,17 @@ class _Beam:
             ending = language.weight * min(language.ending(node), DEAREST) if language and is_open else 0.0
             self._finished.append((total - ending, path))
         best = max(map(_score, self._finished), default=-math.inf)
-        self._live = [live for live in self._live if live[0] + _WIDE_FLOOR > best and not self._is_accepted(live)]
+        self._live = [live for live in self._live if live[0] + _INVENTED > best and not self._is_accepted(live)]
         return bool(self._live)
 
     def _is_accepted(self, hypothesis: Hypothesis) -> bool:
-        _, _, _, state, last = hypothesis
-        return self._constraint is None or (last != self._vocabulary.space and self._constraint.accepts(state))
+        _, path, _, state, last = hypothesis
+        if self._constraint is None:
+            return True
+        if last != self._vocabulary.space:
+            return path is not _NO_PATH and self._constraint.accepts(state)
+        text = "".join(self._vocabulary.texts[step[2]] for step in _steps(path)).rstrip()
+        return bool(text) and self._constraint.matches(text)
 
     def result(self) -> Found | None:
         self.set_aside_accepted()
