@@ -1,0 +1,131 @@
+"""The connected pieces of ink on a page, and the size of the writing that they make up."""
+
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from hwr import Floats, Grey
+
+Indices: TypeAlias = NDArray[Any]
+Flags: TypeAlias = NDArray[np.bool_]
+
+SHORTEST_STROKE = 4
+LEADER_DOTS = 6
+"""So many dots in a row are a leader to write on. An ellipsis has fewer."""
+
+
+class Pieces(NamedTuple):
+    """Measures of each piece, in pixels."""
+
+    left: Indices
+    top: Indices
+    width: Indices
+    height: Indices
+    area: Indices
+    x: Floats
+    y: Floats
+
+    @property
+    def is_stroke(self) -> Flags:
+        """Drawn out or hollow, as letters are. Dots and specks are compact."""
+        length = np.maximum(self.width, self.height)
+        squared_diagonal = self.width.astype(float) ** 2 + self.height.astype(float) ** 2
+        drawn_out: Flags = squared_diagonal > np.where(length < 16, 3.6, 2.9) * self.area
+        return drawn_out & (length >= SHORTEST_STROKE)
+
+    def size(self, among: Indices | None = None) -> float:
+        """The height of a typical letter, or of a joined word; 0 where there are only specks."""
+        among = np.arange(len(self.area)) if among is None else among
+        strokes = among[self.is_stroke[among] & (self.height[among] >= 3)]
+        if not len(strokes):
+            return 0.0
+        areas = self.area[strokes]
+        if len(areas) > 20:  # a picture or a grid counts for no more than a long word
+            areas = areas.clip(max=np.partition(areas, -5)[-5])
+        return weighted_median(self.height[strokes], areas)
+
+    def leaders(self, size: float) -> Flags:
+        """The dots and dashes that follow each other closely along a row, with no letter between them."""
+        small = np.flatnonzero((self.height <= max(4, 0.3 * size)) & (self.width <= max(6, 0.8 * size)))
+        found = np.zeros(len(self.area), bool)
+        if len(small) < LEADER_DOTS:
+            return found
+        cell = max(2.0, size / 8)
+        rows, columns = (self.y[small] / cell).astype(int), (self.x[small] / cell).astype(int)
+        dots = np.zeros((rows.max() + 1, columns.max() + 1), np.uint8)
+        dots[rows, columns] = 1
+        chains = cv2.connectedComponents(cv2.dilate(dots, np.ones((1, 5), np.uint8)))[1][rows, columns]
+        found[small] = np.bincount(chains)[chains] >= LEADER_DOTS
+        return found
+
+
+class Ink(NamedTuple):
+    """Inked pixels, each with the number of its piece."""
+
+    x: Indices
+    y: Indices
+    piece: Indices
+    pieces: Pieces
+
+    @classmethod
+    def of(cls, mask: Grey) -> Self:
+        count, labels = cv2.connectedComponents(mask)
+        y, x = np.divmod(np.flatnonzero(mask.view(bool)).astype(np.int32), np.int32(mask.shape[1]))
+        piece = labels[y, x] - 1
+        del labels
+        area = np.bincount(piece, minlength=count - 1)
+        edges = np.zeros((4, count - 1), np.int32)
+        edges[:2] = max(mask.shape)
+        for edge, extreme, values in zip(edges, [np.minimum] * 2 + [np.maximum] * 2, [x, y, x, y], strict=True):
+            extreme.at(edge, piece, values)
+        left, top, right, bottom = edges
+        centres = np.bincount(piece, x) / area, np.bincount(piece, y) / area
+        return cls(x, y, piece, Pieces(left, top, right - left + 1, bottom - top + 1, area, *centres))
+
+    def where(self, chosen: Flags) -> Self:
+        """Some of the pixels."""
+        return self._replace(x=self.x[chosen], y=self.y[chosen], piece=self.piece[chosen])
+
+    def present(self) -> Indices:
+        """The numbers of the pieces that these pixels belong to."""
+        return np.flatnonzero(np.bincount(self.piece))
+
+    def size(self) -> float:
+        return self.pieces.size(self.present())
+
+    def grid(self, cell_width: float, cell_height: float, border: int = 0) -> "Grid":
+        left, top = self.x.min() - border * cell_width, self.y.min() - border * cell_height
+        columns = ((self.x - left) * (1 / cell_width)).astype(np.intp)
+        rows = ((self.y - top) * (1 / cell_height)).astype(np.intp)
+        shape = (int(rows.max()) + 1 + border, int(columns.max()) + 1 + border)
+        return Grid(float(left), float(top), cell_width, cell_height, shape, rows * shape[1] + columns)
+
+
+class Grid(NamedTuple):
+    """Coarse cells laid over some ink."""
+
+    left: float
+    top: float
+    cell_width: float
+    cell_height: float
+    shape: tuple[int, int]
+    cells: Indices
+    """The cell of each pixel, counted row by row."""
+
+    def count(self, chosen: Flags | slice = slice(None)) -> Floats:
+        counts = np.bincount(self.cells[chosen], minlength=self.shape[0] * self.shape[1])
+        return counts.reshape(self.shape).astype(np.float32)
+
+
+def weighted_median(values: Floats, weights: Floats) -> float:
+    order = values.argsort()
+    totals = weights[order].cumsum()
+    return float(values[order[totals.searchsorted(totals[-1] / 2)]])
+
+
+def stroke_width(mask: Grey) -> float:
+    """Twice the area over the outline."""
+    outline = sum(cv2.countNonZero(a ^ b) for a, b in [(mask[1:], mask[:-1]), (mask[:, 1:], mask[:, :-1])] if a.size)
+    return max(1.0, 2.5 * cv2.countNonZero(mask) / max(outline, 1))  # a slanting outline counts 1.25 times

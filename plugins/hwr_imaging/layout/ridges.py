@@ -1,0 +1,157 @@
+"""Follows each line of a block along the ridge that its ink makes when it is blurred."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from hwr import Floats
+from hwr_imaging.layout.pieces import Flags, Grid, Indices, Ink, weighted_median
+
+ROWS, COLUMNS = 6, 2
+"""Cells to the size of the writing. Distances here are in cells."""
+BLUR_ACROSS, BLUR_ALONG = 0.38 * ROWS, 1.5 * COLUMNS
+BORDER = 4
+LETTER = 0.42
+"""A lower piece, in sizes, is taken for a mark, and makes no ridge."""
+SAME_LINE = 1.0 * ROWS
+OWN_LINE = 2.2 * ROWS
+"""A ridge that is nearer to a stronger one must show that it is more than that line's marks and tails."""
+SIZE_IN_PITCHES = 0.55
+"""Where lines touch, pieces are taller than letters, and the distance between lines tells the size."""
+
+
+class Courses(NamedTuple):
+    """The lines of a block, from the top."""
+
+    size: float
+    grid: Grid
+    rows: Floats
+    """For each line, the row of its ridge in every column of the grid, carried on past gaps and ends."""
+    seen: Flags
+    """For each line, the columns in which its ridge was found."""
+
+
+class _Ridge(NamedTuple):
+    columns: Indices
+    rows: Floats
+    heights: Floats
+
+
+def courses_of(ink: Ink, size: float) -> Courses:
+    grid, counts = _letters(ink, size)
+    pitch = _pitch(counts)
+    if pitch and SIZE_IN_PITCHES * pitch < 0.9 * ROWS:
+        size, pitch = size * SIZE_IN_PITCHES * pitch / ROWS, ROWS / SIZE_IN_PITCHES
+        grid, counts = _letters(ink, size)
+    density = cv2.GaussianBlur(counts, (0, 0), BLUR_ALONG, sigmaY=BLUR_ACROSS, borderType=cv2.BORDER_CONSTANT)
+    ridges = sorted(_ridges(density), key=lambda ridge: -ridge.heights.sum())
+    lines = _Lines(ink, size, grid, ridges, pitch)
+    for ridge in ridges:
+        lines.offer(ridge)
+    order = lines.rows.mean(1).argsort()
+    return Courses(size, grid, lines.rows[order], lines.seen[order])
+
+
+def _letters(ink: Ink, size: float) -> tuple[Grid, Floats]:
+    grid = ink.grid(size / COLUMNS, size / ROWS, BORDER)
+    counts = grid.count((ink.pieces.height >= LETTER * size)[ink.piece])
+    return grid, cv2.blur(counts, (1, 3)) if size < 2 * ROWS else counts  # few pixels to a cell come out in bands
+
+
+def _pitch(counts: Floats) -> float:
+    """The distance in rows at which lines repeat, or 0 where they do not."""
+    slices = cv2.GaussianBlur(counts, (0, 0), 2 * COLUMNS, sigmaY=0.7)[:, :: 2 * COLUMNS]
+    slices = slices - cv2.blur(slices, (1, 4 * ROWS + 1))
+    power = (np.abs(np.fft.rfft(slices, 2 * len(slices), axis=0)) ** 2).sum(1)
+    likeness = np.fft.irfft(power)[: min(6 * ROWS, 2 * len(slices) // 3)]
+    inner = likeness[1:-1]
+    peaks = np.flatnonzero((inner > likeness[:-2]) & (inner >= likeness[2:]) & (inner > 0.25 * likeness[0])) + 1
+    return float(peaks[likeness[peaks] > 0.7 * likeness[peaks].max()][0]) if len(peaks) else 0.0
+
+
+def _ridges(density: Floats) -> Iterator[_Ridge]:
+    crest = np.zeros(density.shape, bool)
+    inner = density[1:-1]
+    crest[1:-1] = (inner > density[:-2]) & (inner >= density[2:])
+    if not crest.any():
+        return
+    crest &= density > 0.12 * weighted_median(density[crest], density[crest])
+    labels = cv2.connectedComponents(crest.view(np.uint8))[1]
+    rows, columns = np.nonzero(crest)
+    heights = density[rows, columns]
+    above, below = density[rows - 1, columns], density[rows + 1, columns]
+    exact = rows + 0.5 + (above - below) / (2 * (above + below - 2 * heights) - 1e-9)
+    numbers = labels[rows, columns]
+    order = np.lexsort((-heights, columns, numbers))
+    order = order[np.append(True, (np.diff(columns[order]) != 0) | (np.diff(numbers[order]) != 0))]
+    for part in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
+        yield _Ridge(columns[part], exact[part], heights[part])
+
+
+def _bend(ridges: list[_Ridge], shape: tuple[int, int]) -> Floats:
+    """For each cell, how far the lines around it have sunk since the left edge."""
+    sums = np.zeros((shape[0] // ROWS + 1, shape[1], 2), np.float32)
+    for columns, rows, heights in ridges:
+        if len(columns) > 6 * COLUMNS:
+            weights = np.minimum(heights[1:], heights[:-1]) ** 2
+            sums[(rows[1:] / ROWS).astype(int), columns[1:]] += np.column_stack([weights * np.diff(rows), weights])
+    sums = cv2.GaussianBlur(sums, (0, 0), 3 * COLUMNS, sigmaY=4, borderType=cv2.BORDER_CONSTANT)
+    slopes = sums[..., 0] / (sums[..., 1] + 0.03 * sums[..., 1].max() + 1e-9)
+    bend: Floats = slopes.cumsum(1).repeat(ROWS, axis=0)
+    return bend
+
+
+class _Lines:
+    """Gathers ridges into lines, the strongest first."""
+
+    def __init__(self, ink: Ink, size: float, grid: Grid, ridges: list[_Ridge], pitch: float) -> None:
+        self.rows = np.zeros((0, grid.shape[1]))
+        self.seen = np.zeros((0, grid.shape[1]), bool)
+        self._bend = _bend(ridges, grid.shape)
+        self._same_line = float(np.clip(0.5 * pitch, SAME_LINE, 1.4 * SAME_LINE))
+        heights = np.concatenate([np.zeros(1), *(ridge.heights for ridge in ridges)])
+        self._usual_height = weighted_median(heights, heights)
+        self._piece_in_cell = np.full(grid.shape, -1)
+        self._piece_in_cell.flat[grid.cells] = ink.piece
+        self._is_letter = ink.pieces.height >= 0.7 * size
+        self._is_taken = np.zeros(len(self._is_letter), bool)
+
+    def offer(self, ridge: _Ridge) -> None:
+        pieces = self._piece_in_cell[(ridge.rows.astype(int) + np.arange(-1, 2)[:, None]), ridge.columns]
+        pieces = pieces[pieces >= 0]
+        if not len(pieces):
+            return
+        offsets = np.abs((self.rows[:, ridge.columns] - ridge.rows) @ ridge.heights / ridge.heights.sum())
+        overlaps = self.seen[:, ridge.columns].mean(1) > 0.5
+        taken = self._is_taken[pieces]
+        if len(offsets) and offsets.min() < self._same_line:
+            line = int(offsets.argmin())
+            if overlaps[line]:
+                return
+        elif taken.mean() > 0.9 and not self._is_strong(ridge, 8):
+            return
+        elif (offsets[overlaps] < OWN_LINE).any() and not (
+            (self._is_letter[pieces] & ~taken).mean() > 0.3 or self._is_strong(ridge, 5)
+        ):
+            return
+        else:
+            line = len(self.rows)
+            self.rows = np.vstack([self.rows, np.zeros(self.rows.shape[1])])
+            self.seen = np.vstack([self.seen, np.zeros(self.seen.shape[1], bool)])
+        self._is_taken[pieces] = True
+        self._extend(line, ridge)
+
+    def _is_strong(self, ridge: _Ridge, sizes: int) -> bool:
+        return np.count_nonzero(ridge.heights > 0.6 * self._usual_height) >= sizes * COLUMNS
+
+    def _extend(self, line: int, ridge: _Ridge) -> None:
+        new = ~self.seen[line, ridge.columns] & (ridge.heights > 0.3 * min(ridge.heights.max(), self._usual_height))
+        self.rows[line, ridge.columns[new]] = ridge.rows[new]
+        self.seen[line, ridge.columns[new]] = True
+        known = np.flatnonzero(self.seen[line])
+        bend = self._bend[int(self.rows[line, known].mean())]
+        level = self.rows[line, known] - bend[known]
+        ends = level[: 6 * COLUMNS].mean(), level[-6 * COLUMNS :].mean()
+        self.rows[line] = bend + np.interp(np.arange(len(bend)), known, level, *ends)
