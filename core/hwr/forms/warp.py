@@ -124,7 +124,7 @@ def _step(probes: _Probes, found: Floats) -> Floats:
     curvature = (weighted.T @ weighted).astype(float)
     curvature[np.diag_indices_from(curvature)] += _DAMPING * curvature.diagonal().mean()
     change = np.linalg.solve(curvature, probes.slopes.T @ (weights * difference))
-    return change.reshape(2, -1).T.astype(np.float32)
+    return np.asarray(change.reshape(2, -1).T, np.float32)
 
 
 def _pyramid(ink: Grey) -> Sequence[Floats]:
@@ -137,4 +137,4 @@ def _pyramid(ink: Grey) -> Sequence[Floats]:
 
 def _to_level(points: Floats, halvings: int) -> Floats:
     """Halving keeps the centre of the first pixel in place."""
-    return ((points - 0.5) / 2**halvings).astype(np.float32)
+    return np.asarray((points - 0.5) / 2**halvings, np.float32)
