@@ -34,6 +34,9 @@ class Flatten(Preprocessor):
 
 def flatten(grey: Grey) -> Grey:
     """Black writing on white paper, at the same size. Paper with nothing on it comes out all white."""
+    darkest, brightest, _, _ = cv2.minMaxLoc(grey)
+    if brightest - darkest < FAINTEST:
+        return np.full_like(grey, 255)
     if max(grey.shape) <= GLYPH_SIDE:
         grey = ~grey if _is_light_on_dark(grey, 2 * GLYPH_SIDE) else grey
         even = cv2.convertScaleAbs(grey, alpha=PAPER / max(int(grey.max()), 1))
@@ -121,7 +124,7 @@ def _is_light_on_dark(sketch: Grey, window: int) -> bool:
         return False
     skewness = float(np.vdot(squares, levels)) / levels.size / variance**1.5
     if abs(skewness) > 1 or min(sketch.shape) < 3 or window < max(sketch.shape):
-        return skewness > 0
+        return skewness > 0.15
     rim = levels.sum() - levels[1:-1, 1:-1].sum()
     rim_level = float(rim) / (2 * sum(sketch.shape) - 4) / math.sqrt(variance)
     return skewness - 2 * rim_level > 0.1
@@ -146,12 +149,12 @@ def _stretched(even: Grey, may_smooth: bool = True) -> Grey:
     darker = cv2.calcHist([sample], [0], None, [256], [0, 256]).ravel().cumsum(dtype=np.float64)
     counts = [min(3, sample.size), 0.55 * sample.size, 0.75 * sample.size, 0.95 * sample.size]
     darkest, middle, quartile, bright = darker.searchsorted(counts).tolist()
-    grain = min(bright - quartile, 2 * (quartile - middle))  # each is about one deviation; ink or glare spoils one
+    grain = min(bright - quartile, 2 * (quartile - middle) + 1)  # each is about one deviation; ink or glare spoils one
     if max(even.shape) <= GLYPH_SIDE:
         grain = min(grain, 16)
     elif grain > NOISY and may_smooth:
         return _stretched(cv2.GaussianBlur(even, (0, 0), 0.6 if min(even.shape) < 64 else 1), may_smooth=False)
-    clear = min(quartile, PAPER) - max(FAINTEST, 5 * grain)
+    clear = min(quartile, PAPER) - max(FAINTEST, round((0.5 + math.sqrt(2 * math.log(sample.size))) * (grain + 0.7)))
     if darkest >= clear:
         return np.full_like(even, 255)
 
