@@ -2,7 +2,7 @@
 
 import lzma
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import cycle
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from recipes import data
 from recipes.overlap import runs, without_test_text
 
 _ARTICLES = 12_000
+_QUOTES = re.compile("[“”]")
 _CAPITALS_ONE_IN = 25
 """Articles that are counted again in capitals, as forms are often filled in."""
 
@@ -22,16 +23,18 @@ def vietnamese(packed: Path) -> hwr.State:
     folder = packed / "vietnamese"
     # VNOnDB's validation texts stay out as well, or the model would seem better than it is when its weight is fitted.
     validation = set(runs(" ".join(np.load(folder / "vnondb-validation.npz")["line_text"])))
-    news = [
-        text for text in without_test_text(data.news(packed, _ARTICLES), folder) if validation.isdisjoint(runs(text))
-    ]
+    articles = without_test_text(data.news(packed, _ARTICLES), folder)
+    profile = hwr.load_profile("vietnamese")
+    unwritten = re.compile(f"[^{re.escape(profile.alphabet)}]")
+    news = [unwritten.sub(" ", _QUOTES.sub('"', text)) for text in articles if validation.isdisjoint(runs(text))]
     addresses = without_test_text(_labels(folder / "cinnamon-train.zip"), folder)
     # These labels lack their commas, and writers repeat one another's addresses.
     places = without_test_text(sorted({row["text"] for row in data.rows_of(folder / "kalapa-train.zip")}), folder)
     capitals = [text.upper() for text in news[::_CAPITALS_ONE_IN] + addresses * 2]
     corpora = [Corpus(news), Corpus(addresses, 40), Corpus(places, 10), Corpus(capitals)]
-    same = hwr.load_profile("vietnamese").same
-    return build([Corpus(_evenly_spelt(lines, same), weight) for lines, weight in corpora], order=7, ngrams=340_000)
+    return build(
+        [Corpus(_evenly_spelt(lines, profile.same), weight) for lines, weight in corpora], order=7, ngrams=340_000
+    )
 
 
 def tibetan(packed: Path) -> hwr.State:
@@ -52,12 +55,12 @@ def _evenly_spelt(texts: Iterable[str], same: Iterable[tuple[str, str]]) -> list
     pairs = {
         spelling: tuple(map(case, pair)) for pair in same for case in (str, str.upper) for spelling in map(case, pair)
     }
-    turns: dict[str, Iterable[str]] = {}
+    turns: dict[str, Iterator[str]] = {}
 
     def respelt(found: re.Match[str]) -> str:
         pair = pairs[found[0]]
         onset = found.string[found.start() - 1 : found.start()]
-        return next(iter(turns.setdefault(onset + pair[0], cycle(pair))))
+        return next(turns.setdefault(onset + pair[0], cycle(pair)))
 
     # After q, the u belongs to the consonant, and only one spelling is right.
     either = re.compile(rf"(?<![qQ])(?:{'|'.join(pairs)})\b")

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Annotated
 
 import cv2
 import numpy as np
+from msgspec import Meta
 
 import hwr
 from hwr_reader.network import Network
@@ -18,35 +20,50 @@ SMALLEST_SIDE = 20
 MOST_ENLARGEMENT = 2
 SURROUND = np.array([-0.2, -0.15, 0.2, 0.15])
 """What the reader was trained to see around a number, as shares of its height."""
+LEAST_CONTRAST = 24
+"""Shades between the darkest and the lightest pixel. Less is the grain of a bare surface."""
+CLOSE_UP = 0.5
+"""Where writing takes this share of the height, the photo may be a crop of the plate, and is also read whole."""
+WIDTH_POWER = 0.25
+"""Of two readings of one place, the wider is the less likely to have lost a character."""
 
 
 class Finder(hwr.Segmenter):
-    """Finds house numbers in a photo with a small detector, at every size down to a fiftieth of the longer side.
-
-    `size` is the longer side, in pixels, at which the search starts. It gives at most `candidates` regions: those that
-    score `threshold` or more, or else the best one. Larger writing scores higher, as a plate's number is its largest.
-    """
+    """Finds house numbers in a photo with a small detector. Larger writing ranks higher, as a number is a plate's largest."""
 
     needs_state = True
     tunable = frozenset({"size", "candidates", "threshold"})
 
-    size: int = 640
-    candidates: int = 12
-    threshold: float = 0.25
+    size: Annotated[int, Meta(ge=64, le=4096)] = 640
+    """The longer side, in pixels, at which the search starts. Writing under 12 pixels high at that size is missed."""
+    candidates: Annotated[int, Meta(ge=1)] = 12
+    """The most places that are read."""
+    threshold: Annotated[float, Meta(ge=0, le=1)] = 0.25
+    """The detector's score from which a place is read."""
 
     @cached_property
     def network(self) -> Network:
         return Network(self.state["graph"])
 
     def segment(self, region: hwr.Region) -> list[hwr.Region]:
-        found = np.concatenate([self._detect(level, region.image) for level in self._pyramid(region.image)])
+        photo = region.image
+        levels = list(self._pyramid(photo))
+        if np.ptp(levels[0]) < LEAST_CONTRAST:
+            return []
+        found = np.concatenate([self._detect(level, photo) for level in levels])
         found = found[np.argsort(-found[:, 0], kind="stable")[: self.candidates]]
-        found = found[found[:, 0] >= min(self.threshold, found[0, 0])]
+        found = found[found[:, 0] >= self.threshold]
+        if not len(found):  # the detector can miss writing that has no wall around it
+            return [region.replace(level="line", score=self.threshold**2)]
         scores, boxes = found[:, 0], found[:, 1:]
         heights = boxes[:, 3] - boxes[:, 1]
-        ranks = scores**2 * np.sqrt(heights / heights.max())
-        boxes = boxes + heights[:, None] * SURROUND + (0, 0, 1, 1)
-        crops = (region.crop(box, level="line", score=rank) for box, rank in zip(boxes, ranks.tolist(), strict=True))
+        boxes = np.clip(boxes + heights[:, None] * SURROUND + (0, 0, 1, 1), 0, photo.shape[::-1] * 2)
+        if heights[0] >= CLOSE_UP * len(photo):
+            scores, heights = np.append(scores, scores[0]), np.append(heights, heights[0])
+            boxes = np.vstack([boxes, region.bounds])
+        sizes = np.sqrt(heights) * np.maximum(boxes[:, 2] - boxes[:, 0], 1) ** WIDTH_POWER
+        ranks = (scores**2 * sizes / sizes.max()).tolist()
+        crops = (region.crop(box, level="line", score=rank) for box, rank in zip(boxes, ranks, strict=True))
         return [crop for crop in crops if crop.image.size]
 
     def _pyramid(self, photo: hwr.Grey) -> Iterator[hwr.Grey]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import ClassVar
+from typing import Annotated, ClassVar
+
+from msgspec import Meta
 
 import hwr
 from hwr_reader.decoding.decoder import Decoder
-from hwr_reader.decoding.language import PREFIX
+from hwr_reader.decoding.language import NGRAMS, PREFIX
 from hwr_reader.network import LineNetwork
 
 _RUNNING_TEXT = 10_000
@@ -19,10 +21,12 @@ class Ctc(hwr.Classifier):
     """Reads each strip with a convolutional CTC net, and a beam search that follows constraints and a language model."""
 
     takes: ClassVar[hwr.Kind] = "strips"
-    tunable = frozenset({"language_model"})
+    tunable = frozenset({"language_model", "ngrams"})
 
     language_model: bool = True
     """Whether to use the model file's language model, if it has one."""
+    ngrams: Annotated[int, Meta(ge=0)] = NGRAMS
+    """The size of a language model that training builds, at 11 bytes each. With 0 it builds none."""
     channels: tuple[int, int, int] = (32, 64, 96)
     """This and the rest shape a net that is trained from scratch."""
     width: int = 192
@@ -45,8 +49,8 @@ class Ctc(hwr.Classifier):
 
         kept = {name: self.state[name] for name in self.state if name.startswith((PREFIX, "calibration"))}
         running_text = [line for line in training.text if len(line) >= _WORDY]
-        if PREFIX + "tokens" not in kept and sum(map(len, running_text)) >= _RUNNING_TEXT:
-            kept |= build([Corpus(running_text)])
+        if self.ngrams and PREFIX + "tokens" not in kept and sum(map(len, running_text)) >= _RUNNING_TEXT:
+            kept |= build([Corpus(running_text)], ngrams=self.ngrams)
         shape = {"channels": self.channels, "width": self.width, "dilations": self.dilations, "depths": self.depths}
         self.state = {**fit(self.state, inputs, labels, training, shape), **kept}
 

@@ -10,11 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwr import UNREADABLE, DatasetError, Floats, pack_texts
-from hwr_reader.decoding.language import COST_UNIT, DIGITS, NUMBER, PREFIX
+from hwr_reader.decoding.language import COST_UNIT, DIGITS, NGRAMS, NUMBER, PREFIX
 
 ORDER = 7
-NGRAMS = 350_000
-"""Each takes 11 bytes."""
 WEIGHTS = (0.4, 0.9)
 """How much the model counts against the net, and what each symbol earns, until held-out lines say better."""
 LEAST_COUNT = 2

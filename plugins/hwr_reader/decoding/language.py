@@ -9,6 +9,8 @@ import numpy as np
 from hwr import ModelError, State, unpack_texts
 
 PREFIX = "lm/"
+NGRAMS = 350_000
+"""How many a model keeps by default. Each takes 11 bytes."""
 COST_UNIT = 1 / 16
 """Nats in one step of a stored cost, which is a byte."""
 NUMBER = "0"

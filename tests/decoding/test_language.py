@@ -1,0 +1,111 @@
+import math
+import unicodedata
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+import hwr
+from hwr_reader.decoding.calibration import judge
+from hwr_reader.decoding.counting import Corpus, build
+from hwr_reader.decoding.language import ROOT, LanguageModel
+
+VERSES = "Trăm năm trong cõi người ta,\nChữ tài chữ mệnh khéo là ghét nhau.\nTrải qua một cuộc bể dâu,\n" * 5
+
+
+def cost(model, text):
+    return model.advance(model.start, model.tokens(text))[0]
+
+
+@given(st.text("abc ", min_size=1, max_size=40).filter(str.strip), st.text("abc ", max_size=5), st.integers(1, 60))
+def test_the_next_characters_share_a_probability_of_one(line, context, ngrams):
+    model = LanguageModel(build([Corpus([line] * 100), Corpus(["cab"], 3)], order=4, ngrams=ngrams))
+    node = model.advance(ROOT, model.tokens(context))[1]
+    total = sum(math.exp(-model.advance(node, model.tokens(char))[0]) for char in "abc ")
+    assert total == pytest.approx(1, abs=0.1)  # costs are stored in steps of a sixteenth of a nat
+
+
+def test_a_weighty_corpus_holds_its_own():
+    common, apt = Corpus(["cat"] * 200), ["cot"] * 20
+    light, heavy = (LanguageModel(build([common, Corpus(apt, weight)])) for weight in (1, 50))
+    assert cost(light, "cat") < cost(light, "cot")
+    assert cost(heavy, "cat") > cost(heavy, "cot")
+
+
+def test_a_passage_that_occurs_once_is_not_stored():
+    once, backwards = (build([Corpus([VERSES, secret])]) for secret in ("qwzx", "qzwx"))
+    assert cost(LanguageModel(once), "qwzx") == cost(LanguageModel(backwards), "qwzx")
+
+
+@pytest.mark.parametrize("name", ["shorter", "children", "costs", "weights"])
+def test_a_damaged_language_model_is_refused(name):
+    state = build([Corpus([VERSES])])
+    array = state[f"lm/{name}"]
+    state[f"lm/{name}"] = array + 10_000 if name in ("shorter", "children") else array[:-1]
+    with pytest.raises(hwr.ModelError, match="damaged"):
+        LanguageModel(state)
+
+
+@pytest.mark.parametrize(("one", "other"), [("hoà bình", "hòa bình"), ("Thanh Hoá", "Thanh Hóa"), ("thuỷ", "thủy")])
+def test_the_vietnamese_model_favours_neither_tone_placement(one, other):
+    model = LanguageModel(hwr.load("vietnamese").model.state("reader.ctc"))
+    assert cost(model, f"{one} ") == pytest.approx(cost(model, f"{other} "), abs=1)
+
+
+def test_a_word_is_wrong_if_any_edit_touches_it():
+    words = ["Ha ", "Noi ", "Viet ", "Nam"]
+    assert judge(words, "Ha Noi, Viet Nam", hwr.Scoring()) == [True, False, True, True]
+    assert judge(words, "Ha Noi, Viet Nam", hwr.Scoring(as_space=",")) == [True] * 4
+    assert judge(words, "Ha NoiViet Nam", hwr.Scoring()) == [True, False, False, True]
+    assert judge(words, "Ha Noi TViet Nam", hwr.Scoring()) == [True, True, False, True]
+
+
+def test_the_command_builds_the_same_model_however_the_text_was_saved(cli, tmp_path, printed):
+    (tmp_path / "a.txt").write_text(VERSES, "utf-8")
+    (tmp_path / "b.txt").write_text(unicodedata.normalize("NFD", VERSES).replace("\n", " \r\n\r\n"), "utf-8-sig")
+    states = []
+    for name in "ab":
+        result = cli(
+            "language-model", "--profile", "vietnamese", "-o", tmp_path / f"{name}.hwr", tmp_path / f"{name}.txt"
+        )
+        assert result.exit_code == 0
+        states.append(hwr.Model.open(tmp_path / f"{name}.hwr").state("reader.ctc"))
+    assert len(states[0]["lm/costs"]) < 1000
+    assert np.array_equal(states[0]["lm/costs"], states[1]["lm/costs"])
+    assert hwr.load(model=tmp_path / "a.hwr").read(printed("Xin chào")).text == "Xin chào"
+
+
+@pytest.mark.parametrize(
+    ("profile", "text", "cause"),
+    [
+        ("vietnamese", "ta", "200 characters"),
+        ("tibetan", VERSES, "another script"),
+        ("digits-rodt", VERSES, "reader.ctc"),
+    ],
+)
+def test_the_command_refuses_what_cannot_help(cli, tmp_path, profile, text, cause):
+    (tmp_path / "text.txt").write_text(text, "utf-8")
+    result = cli("language-model", "--profile", profile, "-o", tmp_path / "new.hwr", tmp_path / "text.txt")
+    assert result.exit_code != 0
+    assert cause in result.stderr
+    assert not (tmp_path / "new.hwr").exists()
+
+
+def test_the_command_never_overwrites_its_text(cli, tmp_path):
+    (text := tmp_path / "text.txt").write_text(VERSES, "utf-8")
+    assert cli("language-model", "--profile", "vietnamese", "-o", text, text).exit_code == 2
+    assert text.read_text("utf-8") == VERSES
+
+
+def test_calibration_learns_how_often_words_are_wrong(cli, tmp_path, printed):
+    """Every other label differs from its picture, so a reading is right half the time."""
+    numbers = [str(1000 + 137 * index) for index in range(60)]
+    for index, number in enumerate(numbers):
+        Image.fromarray(printed(number)).save(tmp_path / f"{index}.png")
+        (tmp_path / f"{index}.gt.txt").write_text(number + "5" * (index % 2))
+    assert cli("language-model", "-p", "digits", "--calibrate", tmp_path, "-o", tmp_path / "new.hwr").exit_code == 0
+    before, after = (hwr.load("digits", model).read(printed("2468")).lines[0] for model in (None, tmp_path / "new.hwr"))
+    assert before.confidence > 0.9
+    assert after.confidence == pytest.approx(0.5, abs=0.15)

@@ -1,0 +1,92 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import hwr
+from hwr_reader import network
+from hwr_reader.strips import straighten
+
+
+@pytest.fixture(scope="module")
+def vietnamese():
+    return hwr.load("vietnamese")
+
+
+@pytest.fixture(scope="module")
+def doorplate():
+    return hwr.load("doorplate")
+
+
+def test_a_batch_gives_the_logits_of_its_strips_alone(printed):
+    net = network.LineNetwork(hwr.load("digits").model.state("reader.ctc")["graph"])
+    strips = [straighten(~printed(text)).image for text in ["88", "7", "88", "1000"]]
+    strips.append(strips[0][:, ::-1])
+    for together, strip in zip(net.logits(strips), strips, strict=True):
+        assert np.array_equal(together, net.logits([strip])[0])
+
+
+@pytest.mark.parametrize("profile", ["vietnamese", "tibetan", "digits", "doorplate"])
+def test_a_wide_strip_shows_no_seam(profile, printed, monkeypatch):
+    net = network.LineNetwork(hwr.load(profile).model.state("reader.ctc")["graph"])
+    strip = np.tile(straighten(~printed("31415 92653")).image, 4)
+    [whole] = net.logits([strip])
+    monkeypatch.setattr(network, "WIDEST_RUN", 2 * network.OVERLAP + 400)
+    assert np.array_equal(net.logits([strip])[0], whole)
+
+
+@pytest.mark.parametrize("text", ["cái xoong 1000 2999", "hoà bình và hòa bình", "Washington 3,75 kg", "MẶT TRỜI"])
+def test_text_stays_as_written(vietnamese, printed, text):
+    assert vietnamese.read(printed(text)).text == text
+
+
+def test_word_boxes_hold_their_ink(vietnamese, printed):
+    pictures = [printed(word, margin=0) for word in ["Minh", "Châu", "Nam"]]
+    line = np.full((90, 600), 255, np.uint8)
+    lefts = [30, 190, 370]
+    for left, picture in zip(lefts, pictures, strict=True):
+        line[65 - len(picture) : 65, left : left + picture.shape[1]] = picture
+    words = vietnamese.read(line).lines[0].words
+    for word, left, picture in zip(words, lefts, pictures, strict=True):
+        assert (word.box.left, word.box.right) == pytest.approx((left, left + picture.shape[1]), abs=7)
+
+
+def test_threads_and_copies_read_alike_under_a_lexicon(vietnamese, printed):
+    recognizer = vietnamese.constrained(lexicon=["Hà Nội", "Huế", "Hà Nam", "Khánh Hòa"])
+    pictures = [printed(text) for text in ["Hà Nội", "Hue", "Khánh Hoà"]] * 4
+    with ThreadPoolExecutor(4) as pool:
+        pages = list(pool.map(recognizer.read, pictures))
+    assert [page.text for page in pages[:3]] == ["Hà Nội", "Huế", "Khánh Hoà"]
+    assert pages[:3] * 4 == pages
+    assert pickle.loads(pickle.dumps(recognizer)).read(pictures[1]) == pages[1]
+
+
+def test_the_language_model_can_be_turned_off(vietnamese, real_set):
+    samples = hwr.read_dataset(real_set("vietnamese/kalapa-validation"))[::2]
+    scoring = hwr.Scoring(ignore_case=True, as_space=",.-")
+    without = hwr.load("vietnamese", settings={"classify.language_model": False})
+    assert hwr.evaluate(vietnamese, samples, scoring).cer < hwr.evaluate(without, samples, scoring).cer
+
+
+def wall(*signs):
+    photo = np.random.default_rng(0).normal(150, 5, (480, 640)).astype(np.uint8)
+    for picture, top in signs:
+        photo[top : top + len(picture), 60 : 60 + picture.shape[1]] = picture
+    return photo
+
+
+@pytest.mark.parametrize("size", [20, 60, 300])
+def test_a_tight_crop_of_a_plate_reads(doorplate, printed, size):
+    assert doorplate.read(printed("1407", size, size // 12)).text == "1407"
+
+
+@pytest.mark.parametrize("street", ["BOSTON", "MAIN STREET", "Oslo Road"])
+def test_a_street_name_does_not_outrank_the_number(doorplate, printed, street):
+    [first, *_] = doorplate.read(wall((printed(street, 70), 80), (printed("27", 44), 260))).lines
+    assert first.text == "27"
+    assert 260 <= first.box.top < first.box.bottom <= 340
+
+
+def test_a_wall_without_a_number_gives_no_text(doorplate):
+    assert doorplate.read(wall()).text == ""
