@@ -1,11 +1,13 @@
 """Black writing on white paper, whatever the light and the colours were."""
 
 import math
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 
-from hwr import Grey, Preprocessor, Region
+from hwr import Floats, Grey, Preprocessor, Region
+from hwr_imaging.desk import desk_of
 from hwr_imaging.rasters import closed, halved, opened
 
 MOST_PIXELS = 52_000_000
@@ -43,7 +45,7 @@ def flatten(grey: Grey) -> Grey:
     elif min(grey.shape) <= LINE_HEIGHT:
         even = _even_line(grey)
     else:
-        even = _even_page(grey)
+        return _flat_page(grey)
     return _stretched(even)
 
 
@@ -58,24 +60,21 @@ def _even_line(grey: Grey) -> Grey:
     return _divided(grey, cv2.blur(closed(sketch, reach, reach), (reach, 3)))
 
 
-def _even_page(grey: Grey) -> Grey:
+def _flat_page(grey: Grey) -> Grey:
     step = max(2, round(math.sqrt(grey.size / SKETCH_PIXELS)))
     sketch = _sketch(grey, min(step, min(grey.shape) // 32))
     reach = _stroke_reach(sketch)
     if _is_light_on_dark(sketch, 2 * reach):
         grey, sketch = ~grey, ~sketch
     paper = _paper(sketch, reach)
-    # Between strokes paper is as bright as around them, while a grained desk is nowhere even.
-    grain = cv2.medianBlur(cv2.erode(cv2.subtract(paper, sketch), np.ones((2, 2), np.uint8)), 15)
+    desk = desk_of(sketch, paper)
     # Erring dark at the edge of a shadow or of the sheet leaves no outline of it.
     paper = cv2.erode(cv2.blur(paper, (3, 3)), np.ones((5, 5), np.uint8))
-    brightest = int(paper.max())
-    if paper.min() < 0.75 * brightest:
-        desk = cv2.dilate(grain, np.ones((9, 9), np.uint8))
-        ordinary = float(np.median(grain[paper >= 0.75 * brightest]))
-        darker = cv2.addWeighted(paper, 1, cv2.subtract(desk, 1.5 * ordinary + 1), -6, 0)  # type: ignore[call-overload]
-        paper = np.where(paper < 0.75 * brightest, darker, paper)
-    return _divided(grey, paper, dimmest=brightest // 4)
+    even = _divided(grey, paper, dimmest=int(paper.max()) // 4)
+    if desk is None or not desk.any():
+        return _stretched(even)
+    off_sheet = cv2.resize(desk, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    return cv2.max(_stretched(even, off_sheet ^ 1), off_sheet * np.uint8(255))
 
 
 def _sketch(grey: Grey, step: int) -> Grey:
@@ -142,25 +141,50 @@ def _divided(grey: Grey, paper: Grey, dimmest: int = 1) -> Grey:
     return cv2.divide(grey, cv2.resize(paper, size), scale=PAPER)
 
 
-def _stretched(even: Grey, may_smooth: bool = True) -> Grey:
-    """Paper to white and ink to black."""
-    step = 1 if even.size < 40_000 else 2
-    sample = np.ascontiguousarray(even[::step])
-    darker = cv2.calcHist([sample], [0], None, [256], [0, 256]).ravel().cumsum(dtype=np.float64)
-    counts = [min(3, sample.size), 0.55 * sample.size, 0.75 * sample.size, 0.95 * sample.size]
-    darkest, middle, quartile, bright = darker.searchsorted(counts).tolist()
-    grain = min(bright - quartile, 2 * (quartile - middle) + 1)  # each is about one deviation; ink or glare spoils one
-    if max(even.shape) <= GLYPH_SIDE:
-        grain = min(grain, 16)
-    elif grain > NOISY and may_smooth:
-        return _stretched(cv2.GaussianBlur(even, (0, 0), 0.6 if min(even.shape) < 64 else 1), may_smooth=False)
-    clear = min(quartile, PAPER) - max(FAINTEST, round((0.5 + math.sqrt(2 * math.log(sample.size))) * (grain + 0.7)))
-    if darkest >= clear:
+def _stretched(even: Grey, sheet: Grey | None = None) -> Grey:
+    """Paper to white and ink to black, as they are measured within the mask `sheet`."""
+    shades = _Shades.of(even, sheet)
+    if shades.grain > NOISY and max(even.shape) > GLYPH_SIDE:
+        even = cv2.GaussianBlur(even, (0, 0), 0.6 if min(even.shape) < 64 else 1)
+        shades = _Shades.of(even, sheet)
+    darker, count = shades.darker, shades.darker[-1]
+    chance = 0.5 + math.sqrt(2 * math.log(max(count, 1)))  # deviations that the darkest of so many pixels reaches
+    clear = min(shades.paper, PAPER) - max(FAINTEST, round(chance * (shades.grain + 0.7)))
+    if clear < 0 or darker[clear] < min(3, count / 8):
         return np.full_like(even, 255)
 
-    deep = int(darker.searchsorted(0.05 * darker[clear]))
-    edge = min(clear, (deep + quartile) // 2)
-    ink, paper = darker.searchsorted([0.2 * darker[edge], (darker[(deep + quartile) // 2] + sample.size) / 2]).tolist()
+    between = (int(darker.searchsorted(0.05 * darker[clear])) + shades.paper) // 2
+    ink, paper = darker.searchsorted([0.2 * darker[min(clear, between)], (darker[between] + count) / 2]).tolist()
     paper = min(paper, PAPER)
     gain = 255 / max(paper - ink, 1.5 * FAINTEST)
     return cv2.addWeighted(even, gain, even, 0, 255 - gain * paper)
+
+
+class _Shades(NamedTuple):
+    darker: Floats
+    """For each shade, how many pixels of a sample have it or a darker one."""
+    paper: int
+    grain: int
+    """About one standard deviation of the paper."""
+
+    @classmethod
+    def of(cls, even: Grey, sheet: Grey | None) -> Self:
+        step = 1 if even.size < 40_000 else 2
+        counts = cv2.calcHist([even[::step]], [0], None if sheet is None else sheet[::step], [256], [0, 256])
+        darker = counts.ravel().cumsum(dtype=np.float64)
+        dim, middle, paper, bright = darker.searchsorted(darker[-1] * np.array([0.2, 0.55, 0.75, 0.95])).tolist()
+        grain = min(bright - paper, 2 * (paper - middle) + 1)  # ink spoils the one measure, and glare the other
+        if max(even.shape) <= GLYPH_SIDE:
+            grain = min(grain, 16)
+        if middle - dim > grain and _is_static(even):  # the bright side is cut off at white
+            grain = middle - dim + 1
+        return cls(darker, paper, grain)
+
+
+def _is_static(image: Grey) -> bool:
+    """Whether pixels are no more like their neighbours than like any others, as in a camera's noise."""
+    rows = image[:: len(image) // 64 + 1]
+    if rows.shape[1] < 2:
+        return False
+    steps = cv2.norm(rows[:, 1:], rows[:, :-1], cv2.NORM_L2SQR) / rows[:, 1:].size
+    return bool(steps > 1.5 * cv2.meanStdDev(rows)[1][0, 0] ** 2)

@@ -23,6 +23,8 @@ LARGEST_SIZE = 64
 """Pixels. A page with taller letters is halved, and still has more detail than a reader takes."""
 SMALLEST_SIZE = 5
 """Pixels. Lower letters cannot be read."""
+HAIRLINE = 30
+"""A straight piece that is this many times as long as it is thick is no `1`."""
 MOST_PIECES = 60_000
 """Five times as many as a page of close print has."""
 MOST_INK = 6_000_000
@@ -45,7 +47,9 @@ class Lines(Segmenter):
         if not size:
             return []
         ink = ink.where(~ink.pieces.leaders(size)[ink.piece])
-        blocks = [list(_lines_of(block)) for block in blocks_of(ink, size, dividers)]
+        blocks = [
+            (dividers and _title_of(block, size)) or list(_lines_of(block)) for block in blocks_of(ink, size, dividers)
+        ]
         lines = [(number, line) for number, block in enumerate(filter(None, blocks)) for line in block]
         whole = [line for _, line in lines if not _is_cut_off(line, page, region)]
         if len(whole) == 1 < len(lines) and region.level == "auto":
@@ -58,7 +62,7 @@ class _Line(NamedTuple):
     ink: Ink
     size: float
     box: Box
-    is_sideways: bool = False
+    turn: int = 0
 
 
 def _mask(image: Grey) -> Grey:
@@ -92,9 +96,6 @@ def _lines_of(block: Ink, rounds: int = 2) -> Iterator[_Line]:
     size = block.size()
     if size < 3:
         return
-    if _is_sideways_title(block):
-        yield _Line(block, size, _box(block), is_sideways=True)
-        return
     courses = courses_of(block, size)
     if not len(courses.rows):
         return
@@ -118,15 +119,25 @@ def _is_writing(line: Ink, size: float) -> bool:
     """Not a scatter of specks, a blot or a hairline."""
     pieces, present = line.pieces, line.present()
     strokes = present[pieces.is_stroke[present]]
-    length = np.maximum(pieces.width[strokes], pieces.height[strokes])
-    strokes = strokes[(length < 25) | (pieces.area[strokes] > 1.2 * length) | (pieces.width[strokes] > 2)]
+    breadth, length = np.sort([pieces.width[strokes], pieces.height[strokes]], axis=0).astype(float)
+    strokes = strokes[(breadth > 0.1 * length) | (length**2 < HAIRLINE * pieces.area[strokes])]
     if size < 2 * SMALLEST_SIZE:  # specks are this large too, but do not crowd into a row
         return len(strokes) >= 2 and pieces.width[present].sum() >= max(0.35 * np.ptp(line.x), 1.5 * size)
     return bool(len(strokes) and pieces.height[strokes].max() >= 0.4 * size)
 
 
-def _is_sideways_title(block: Ink) -> bool:
-    return False
+def _title_of(block: Ink, size: float) -> list[_Line]:
+    """The block as one line, if it is a narrow panel whose letters hang from an upright head line."""
+    box = _box(block)
+    if not (size < box.width < 3.5 * size and box.height > 0.8 * box.width):
+        return []
+    mask = np.zeros((box.height, box.width), np.uint8)
+    mask[block.y - box.top, block.x - box.left] = 1
+    down = grown(mask, 3, 1).sum(0) / np.count_nonzero(mask.any(1))
+    across = grown(mask, 1, 3).sum(1) / np.count_nonzero(mask.any(0))
+    if down.max() < 0.55 or (box.height < 2 * box.width and across.max() > down.max()):
+        return []
+    return [_Line(block, size, box, 90 if box.left + down.argmax() > block.x.mean() else 270)]
 
 
 def _is_cut_off(line: _Line, page: Region, source: Region) -> bool:
@@ -150,4 +161,4 @@ def _cut_out(page: Region, inked: Grey, line: _Line) -> Region:
     ink = cv2.bitwise_and(~crop.image, 255, mask=kept)
     darkest = np.quantile(ink[line.ink.y - top, line.ink.x - left][::4], 0.8)
     image = ~cv2.convertScaleAbs(ink, alpha=max(1, 240 / darkest))  # a paler pen than the rest of the page's
-    return crop.replace(image=image, legible=line.size >= SMALLEST_SIZE).turned(90 * line.is_sideways)
+    return crop.replace(image=image, legible=line.size >= SMALLEST_SIZE).turned(line.turn)

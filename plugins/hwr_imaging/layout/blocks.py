@@ -79,7 +79,7 @@ def _parts_prose(inked: Grey, x: int, height: int) -> bool:
             return False
         lengths = closed(np.pad(lines, ((0, 0), (4 * CELLS, 4 * CELLS))), 4 * CELLS, 1).sum(1)
         used = np.flatnonzero(lines.any(0))
-        if np.median(lengths) < max(SHORTEST_PROSE, 0.65 * (used[-1] - used[0])):
+        if np.median(lengths) < max(SHORTEST_PROSE, 0.5 * (used[-1] - used[0])):
             return False
         gaps.append(lines.argmax(1))
         row, column = np.nonzero(lines)

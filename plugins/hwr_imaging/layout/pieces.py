@@ -126,6 +126,11 @@ def weighted_median(values: Floats, weights: Floats) -> float:
 
 
 def stroke_width(mask: Grey) -> float:
-    """Twice the area over the outline."""
-    outline = sum(cv2.countNonZero(a ^ b) for a, b in [(mask[1:], mask[:-1]), (mask[:, 1:], mask[:, :-1])] if a.size)
-    return max(1.0, 2.5 * cv2.countNonZero(mask) / max(outline, 1))  # a slanting outline counts 1.25 times
+    """From the runs of ink along some rows and columns. A black border or a picture makes few, and is outvoted."""
+    step = 1 + min(mask.shape) // 100
+    lengths = []
+    for lines in (mask[::step], mask[:, ::step].T):
+        edges = np.flatnonzero(np.diff(lines.view(bool), prepend=False, append=False))
+        lengths.append(edges[1::2] - edges[::2])
+    ordered = np.sort(np.concatenate(lengths))
+    return float(ordered[len(ordered) // 5 : 3 * len(ordered) // 5 + 1].mean()) if len(ordered) else 1.0

@@ -5,12 +5,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hwr import Grey
+from hwr import Floats, Grey
 from hwr_imaging.layout.pieces import Flags, Indices, Ink, stroke_width
 from hwr_imaging.rasters import closed, grown, opened
 
 FAINT = 36
 """Rules are sought in paler ink than writing is, or a pale one would be left as a row of dashes."""
+DARK = 190
+"""A stroke cannot be told from a darker rule than this by its shade."""
 STRAIGHT_STROKES = 9
 """A rule goes straight for this many stroke widths at a time, however it bends over the page."""
 LONG_STROKES = 36
@@ -32,82 +34,103 @@ class Divider(NamedTuple):
 class _Runs(NamedTuple):
     """Long thin runs of ink along the rows of an image. Uprights are found in the transposed one."""
 
-    labels: Indices
-    start: Indices
-    length: Indices
-    across: Indices
-    thickness: int
+    ink: Ink
+    darkness: Floats
     free: Flags
-    darkness: Grey
+    thickness: int
 
-    def mask(self, chosen: Flags) -> Grey:
-        mask: Grey = np.append(False, chosen).view(np.uint8).take(self.labels)
-        return mask
+    @property
+    def start(self) -> Indices:
+        return self.ink.pieces.left
+
+    @property
+    def length(self) -> Indices:
+        return self.ink.pieces.width
+
+    def drawn(self, values: Floats | Flags, shape: tuple[int, ...], dtype: type = np.uint8) -> Grey:
+        """An image in which each run has its value."""
+        image: Grey = np.zeros(shape, dtype)
+        image[self.ink.y, self.ink.x] = values[self.ink.piece]
+        return image
 
 
 def without_rules(ink: Grey, mask: Grey) -> tuple[Grey, list[Divider]] | None:
     """`ink` (255 for ink) less its rules, and the uprights of its frames. None where it has no rule."""
-    stroke = stroke_width(mask)
-    ink_across, mask_across = cv2.transpose(ink), cv2.transpose(mask)
-    levels, uprights = _runs(ink, mask, stroke), _runs(ink_across, mask_across, stroke)
+    stroke = max(stroke_width(mask), 2)
+    bars = _bars(mask, stroke)
+    if bars is not None:
+        ink, mask = ink & (bars - 1), mask & ~bars
+    shape, turned = ink.shape, ink.shape[::-1]
+    levels, uprights = _runs(ink, stroke), _runs(cv2.transpose(ink), stroke)
     is_level, is_upright = (runs.free & (runs.length >= LONG_STROKES * stroke) for runs in (levels, uprights))
+    if is_level.any() or is_upright.any():
+        # Letters that touch the rules can be measured only once those are gone.
+        rules = levels.drawn(is_level, shape) | cv2.transpose(uprights.drawn(is_upright, turned))
+        size = Ink.of(closed(mask & ~grown(rules, 3, 3), 1, levels.thickness + 4)).size()
+        is_level &= levels.length >= LEVEL_SIZES * size
+        is_upright &= uprights.length >= UPRIGHT_SIZES * size
     if not is_level.any() and not is_upright.any():
-        return None
+        return None if bars is None else (ink, [])
 
-    # Letters that touch the rules can be measured only once those are gone.
-    rest = mask & ~grown(levels.mask(is_level) | cv2.transpose(uprights.mask(is_upright)), 3, 3)
-    size = Ink.of(closed(rest, 1, 2 * levels.thickness + 3)).size()
-    is_level &= levels.length >= LEVEL_SIZES * size
-    is_upright &= uprights.length >= UPRIGHT_SIZES * size
-    level_mask = levels.mask(is_level)
-    meetings = _meetings(levels, is_level, uprights, reach=int(2 * stroke + 2))
+    numbered = levels.drawn(is_level * np.arange(1, len(is_level) + 1), shape, np.int32)
+    meetings = _meetings(numbered, uprights, reach=int(2 * stroke + 2))
+    dividers = _dividers(uprights, is_upright, meetings, size)
     is_upright |= _box_sides(levels, uprights, meetings, 3 * stroke + 3)
-    if not is_level.any() and not is_upright.any():
+    level_rules = levels.drawn(is_level * levels.darkness, shape)
+    upright_rules = uprights.drawn(is_upright * uprights.darkness, turned)
+    # Where two pale rules cross they are darker than either.
+    both = cv2.add(level_rules, cv2.transpose(upright_rules))
+    ink = _erased(ink, level_rules, both, levels.thickness)
+    ink = _erased(cv2.transpose(ink), upright_rules, cv2.transpose(both), uprights.thickness)
+    return cv2.transpose(ink), dividers
+
+
+def _bars(mask: Grey, stroke: float) -> Grey | None:
+    """Long solid black, such as a scanner's lid beside or between the sheets."""
+    solid = opened(mask, 3 * stroke + 3, 3 * stroke + 3)
+    if not cv2.countNonZero(solid):
         return None
+    ink = Ink.of(solid)
+    is_bar = np.maximum(ink.pieces.width, ink.pieces.height) >= 1.5 * LONG_STROKES * stroke
+    solid[ink.y, ink.x] = is_bar[ink.piece]
+    return grown(solid, 3 * stroke + 3, 3 * stroke + 3) if is_bar.any() else None
 
-    upright_mask = uprights.mask(is_upright)
-    cleared = _erased(ink, level_mask, cv2.transpose(upright_mask), levels)
-    cleared = cv2.transpose(_erased(cv2.transpose(cleared), upright_mask, cv2.transpose(level_mask), uprights))
-    return cleared, _dividers(uprights, is_upright & (uprights.length >= UPRIGHT_SIZES * size), meetings, size)
 
-
-def _runs(ink: Grey, mask: Grey, stroke: float) -> _Runs:
-    straight = int(STRAIGHT_STROKES * max(stroke, 2))
+def _runs(ink: Grey, stroke: float) -> _Runs:
+    straight = STRAIGHT_STROKES * stroke
     darkness = opened(grown(ink, 3, 3), straight, 1)
-    runs = cv2.threshold(darkness, FAINT, 1, cv2.THRESH_BINARY)[1]
-    # Paler ink is thicker, and rows of small print run together in it: those are no rules.
-    runs &= ~opened(runs, 1, 3 * stroke + 8) | (darkness > 128).view(np.uint8)
-    found = Ink.of(closed(runs, straight // 2, 1))
-    pieces = found.pieces
-    labels = np.zeros(ink.shape, np.uint16 if len(pieces.area) < 2**16 else np.int32)
-    labels[found.y, found.x] = found.piece + 1
-    thicknesses = pieces.area / pieces.width
+    # Rows of small print run together in pale ink, and a rule is only what stands out from such a band.
+    ridge = cv2.subtract(darkness, opened(darkness, 1, 3 * stroke + 8))
+    runs = Ink.of(closed(cv2.threshold(ridge, FAINT, 1, cv2.THRESH_BINARY)[1], straight / 2, 1))
+    pieces, shades = runs.pieces, darkness[runs.y, runs.x]
     long = pieces.width >= LONG_STROKES * stroke
-    thickness = int(np.quantile(thicknesses[long], 0.8)) if long.any() else int(stroke) + 2
-    stems = opened(mask, 1, max(thickness, 2 * stroke) + 3)
-    crossed = np.bincount(found.piece, grown(stems, 3, 3)[found.y, found.x]) / pieces.area
+    if not long.any():
+        return _Runs(runs, pieces.x, np.ones(len(long), bool), int(stroke) + 2)
+    thickness = int(np.quantile((pieces.area / pieces.width)[long], 0.8))
+    stems = grown(opened(ink, 1, max(thickness, 2 * stroke) + 3), 3, 3)[runs.y, runs.x] > 100
+    crossed = np.bincount(runs.piece, stems) / pieces.area
     free = (crossed < MOST_CROSSED) | (pieces.width > 6 * LONG_STROKES * stroke)
-    return _Runs(labels, pieces.left, pieces.width, pieces.y, thickness, free, darkness)
+    ordered = np.sort(runs.piece.astype(np.int64) * 256 + shades) % 256
+    return _Runs(runs, ordered[pieces.area.cumsum() - pieces.area // 3 - 1].clip(1), free, thickness)
 
 
-def _meetings(levels: _Runs, is_level: Flags, uprights: _Runs, reach: int) -> Indices:
+def _meetings(numbered_rules: Indices, uprights: _Runs, reach: int) -> Indices:
     """A row of (upright, level rule, y) for each place where they touch."""
-    xs, ys = np.divmod(np.flatnonzero(uprights.labels != 0), uprights.labels.shape[1])
-    is_rule = np.append(False, is_level)
+    ys, xs, upright, _ = uprights.ink
     found = []
-    for dx, dy in [(0, 0), (0, -reach), (0, reach)]:
-        rules = levels.labels[(ys + dy).clip(0, len(levels.labels) - 1), xs + dx]
-        met = is_rule[rules]
-        found.append(np.column_stack([uprights.labels[xs[met], ys[met]] - 1, rules[met] - 1, ys[met]]))
+    for shift in (0, -reach, reach):
+        rules = numbered_rules[(ys + shift).clip(0, len(numbered_rules) - 1), xs]
+        met = np.flatnonzero(rules)
+        found.append(np.column_stack([upright[met], rules[met] - 1, ys[met]]))
     meetings: Indices = np.concatenate(found).astype(np.int64)
-    return meetings[np.unique(meetings[:, 0] * len(is_rule) + meetings[:, 1], return_index=True)[1]]
+    return meetings[np.unique(meetings[:, 0] << 32 | meetings[:, 1], return_index=True)[1]]
 
 
 def _box_sides(levels: _Runs, uprights: _Runs, meetings: Indices, reach: float) -> Flags:
     """The uprights that join two rules of a box. Tall letters join the rules of ruled paper, which has no ends."""
     upright, level, _ = meetings.T
     joins = np.bincount(upright, minlength=len(uprights.length)) >= 2
-    along = uprights.across[upright] - levels.start[level]
+    along = uprights.ink.pieces.y[upright] - levels.start[level]
     at_end = np.minimum(along, levels.length[level] - along) < reach
     is_box = np.zeros(len(levels.length), bool)
     is_box[level[at_end & joins[upright]]] = True
@@ -122,19 +145,17 @@ def _dividers(uprights: _Runs, is_tall: Flags, meetings: Indices, size: float) -
     inside = np.minimum(along, uprights.length[upright] - along) > 1.5 * size
     ends, crossings = (np.bincount(upright[chosen], minlength=len(is_tall)) for chosen in (~inside, inside))
     return [
-        Divider(uprights.across[i], uprights.start[i], uprights.start[i] + uprights.length[i])
+        Divider(uprights.ink.pieces.y[i], uprights.start[i], uprights.start[i] + uprights.length[i])
         for i in np.flatnonzero(is_tall & (ends > 0) & (crossings == 0))
     ]
 
 
-def _erased(ink: Grey, rules: Grey, crosswise: Grey, runs: _Runs) -> Grey:
+def _erased(ink: Grey, rules: Grey, every_rule: Grey, thickness: int) -> Grey:
     """Ink on a rule stays where it is clearly darker than the rule, or where a stroke comes out on both sides."""
-    if not rules.any():
+    if not cv2.countNonZero(rules):
         return ink
-    band = grown(rules, 5, 1)
-    beside = cv2.bitwise_and(ink, ink, mask=(band | crosswise) ^ 1)
-    reach = runs.thickness + 4
-    bridges = cv2.min(closed(grown(beside, 3, 1), 1, 2 * reach), ink)
-    rule = cv2.convertScaleAbs(grown(runs.darkness, 5, 1), alpha=1.2, beta=30)
-    darker = cv2.bitwise_and(ink, ink, mask=cv2.compare(ink, rule, cv2.CMP_GT))
-    return cv2.copyTo(cv2.max(bridges, darker), band, ink.copy())
+    ceiling = cv2.convertScaleAbs(grown(every_rule, 5, 3), alpha=1.15, beta=30)
+    strokes = cv2.bitwise_and(ink, cv2.compare(ink, ceiling, cv2.CMP_GT))
+    bridges = cv2.min(closed(grown(strokes, 3, 1), 1, thickness + 6), ink)
+    is_hidden = cv2.threshold(ceiling, DARK, 255, cv2.THRESH_BINARY)[1]
+    return cv2.copyTo(cv2.max(bridges & is_hidden, strokes), grown(rules, 5, 3), ink.copy())
