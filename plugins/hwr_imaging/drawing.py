@@ -58,8 +58,13 @@ class Typeface:
         return Stamp(np.asarray(image), left, top), self._font.getlength(cluster)
 
 
-def typeset(rng: np.random.Generator, face: Typeface, text: str, wobble: float = 0.0, spacing: float = 0.0) -> hwr.Grey:
-    """Left-to-right `text`. Letters stray by about `wobble` pixels, and stand `spacing` pixels further apart."""
+def typeset(
+    rng: np.random.Generator, face: Typeface, text: str, wobble: float = 0.0, spacing: float = 0.0, gap: float = 6.0
+) -> hwr.Grey:
+    """Left-to-right `text`. Letters stray by about `wobble` pixels, and stand `spacing` pixels further apart.
+
+    Words stand about `gap` pixels further apart than the font has them.
+    """
     stamps, pen = [], 0.0
     clusters = clusters_of(text) or [" "]
     for cluster, (across, down) in zip(clusters, rng.normal(0, wobble, (len(clusters), 2)).tolist(), strict=True):
@@ -67,7 +72,7 @@ def typeset(rng: np.random.Generator, face: Typeface, text: str, wobble: float =
         stamps.append(Stamp(ink, round(pen + left + across / 2), round(top + down)))
         pen += advance + spacing
         if cluster == " ":
-            pen += rng.uniform(0, 12) + 2 * max(spacing, 0)
+            pen += gap + rng.uniform(-6, 6) + 2 * max(spacing, 0)
     return paste(stamps)
 
 

@@ -64,7 +64,7 @@ class PrintedLines:
     def _drawn(self, rng: np.random.Generator, symbols: Sequence[str]) -> Example:
         face = self._faces[rng.integers(len(self._faces))]
         text = visible("".join(each for each in symbols if each == " " or (each in self.counts and face.covers(each))))
-        ink = typeset(rng, face, text, wobble=rng.uniform(0, 0.9), spacing=rng.uniform(-1, 2.5))
+        ink = typeset(rng, face, text, wobble=rng.uniform(0, 0.9), spacing=rng.uniform(-1, 2.5), gap=2)
         return self._prepare([~_reweighted(rng, ink)])[0].image, text
 
 
