@@ -10,7 +10,6 @@ import numpy as np
 import typer
 
 import hwr
-from hwr.evaluation import Scores
 from hwr_vietnamese.letters import CAPITALS
 from recipes.frozen_capitals import TEST_FONTS, TRAINING_HANDS
 from recipes.glyph_images import save_set
@@ -37,12 +36,12 @@ def training_samples(packed: Path, fonts: Path, seed: int) -> list[hwr.Sample]:
     return list(drawer.samples(np.random.default_rng(seed), PLAIN, MARKED))
 
 
-def on_capitals(sets: Path, model: hwr.Model | None, allow: str | None = CAPITALS) -> Scores:
+def on_capitals(sets: Path, model: hwr.Model | None, allow: str | None = CAPITALS) -> hwr.Scores:
     samples = hwr.read_dataset(sets / "vietnamese/capitals-test")
     return hwr.evaluate(hwr.load(None if model else PROFILE, model, level="glyph", allow=allow), samples)
 
 
-def on_letters(sets: Path, model: hwr.Model | None) -> Scores:
+def on_letters(sets: Path, model: hwr.Model | None) -> hwr.Scores:
     samples = hwr.read_dataset(sets / "vietnamese/letters-test")
     recognizer = hwr.load(None if model else PROFILE, model, level="glyph")
     return hwr.evaluate(recognizer, samples, hwr.Scoring(ignore_case=True))

@@ -18,7 +18,8 @@ class Collection:
         if self._table.exists():
             if hwr.read_text(self._table, hwr.DatasetError).partition("\n")[0] != HEADER:
                 raise hwr.DatasetError(
-                    f"{self._table} does not have the columns path, text and writer: cut into another folder"
+                    f"{self._table} does not start with the tab-separated header path, text, writer, so rows cannot "
+                    "be added to it: cut into a new folder, and give both to `hwr train`"
                 )
         elif folder.exists() and any(not entry.name.startswith(".") for entry in folder.iterdir()):
             # A new table would hide a dataset of another form from `hwr train`.

@@ -22,7 +22,7 @@ MARKERS = tuple(hwr.Box(x, y, x + 12, y + 12) for y in (12, 272) for x in (14, 1
 """ArUco markers 0 to 3. Each is different, so they also tell which way up the sheet is."""
 CODE = hwr.Box(136, 12, 178, 54)
 MOST_BYTES = 200
-"""Of labels in one code. More would make its modules too fine for a scan at 100 dpi."""
+"""Of labels in one code. More would make its modules too fine for a scan at 120 dpi."""
 
 
 def cell(number: int) -> hwr.Box:
