@@ -43,12 +43,14 @@ class Training(Struct, frozen=True, kw_only=True):
 class Step(Struct, dict=True, eq=False):
     """A subclass's fields are its TOML options, and its docstring is its help. An option may itself be a step.
 
-    A step that learns defines `fit(inputs, labels, training)`, which sets `state`; `state` already holds the old
-    arrays when a model is fine-tuned. Steps are shared between threads, so reading must not change them.
+    A step that learns defines `fit(inputs, labels, training)`, which sets `state`. Steps are shared between
+    threads, so reading must not change them.
     """
 
     needs_state: ClassVar[bool] = False
     """Set by a step that has arrays in the model file but no `fit`."""
+    fine_tunes: ClassVar[bool] = False
+    """Set by a step whose `fit` goes on from the arrays that are already in `state`."""
     tunable: ClassVar[frozenset[str]] = frozenset()
     """The options that may still change after training."""
 

@@ -2,7 +2,6 @@
 
 import os
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -71,6 +70,9 @@ def train(
 
 def _restore(chain: Chain, start: Model | None) -> None:
     if start:
+        for link in chain.links:
+            if hasattr(link.step, "fit") and not link.step.fine_tunes:
+                raise UsageError(f"{link.key} cannot go on from a model: train it afresh, on the old and new samples")
         chain.restore(start)
     elif fixed := [link for link in chain.links if needs_model(link.step) and not hasattr(link.step, "fit")]:
         if not (chain.profile.model and Path(chain.profile.model).exists()):
@@ -86,7 +88,7 @@ def _check_labels(level: Level, samples: Sequence[Sample], labels: list[str], tr
             raise DatasetError(f"{sample.name} is labelled with several lines; training takes one {level} an image")
         if level == "glyph" and not label:
             raise DatasetError(f"{sample.name} has no label")
-    if level == "glyph" and len(Counter(labels)) < 2:
+    if level == "glyph" and len(set(labels)) < 2:
         raise DatasetError(f"every sample is labelled '{labels[0]}': training needs two classes or more")
 
 

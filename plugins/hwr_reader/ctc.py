@@ -18,7 +18,7 @@ _WORDY = 20
 
 
 class Ctc(hwr.Classifier):
-    """Reads each strip with a convolutional CTC net, and a beam search that follows constraints and a language model."""
+    """Reads each strip with a convolutional CTC net and a beam search, under any constraint and language model."""
 
     takes: ClassVar[hwr.Kind] = "strips"
     tunable = frozenset({"language_model", "ngrams"})
