@@ -36,7 +36,7 @@ def _as_line(field: hwr.Field, block: int) -> hwr.Line:
 def drawn(sheet: Sheet, box: hwr.Box) -> Entry:
     """A new entry. On a form it belongs to the field that it lies on; else to the nearest line's block."""
     number = max((entry.number for entry in sheet.entries), default=0) + 1
-    entry = Entry(number, "", _on_page(sheet, box), revision=1, rank=float(number))
+    entry = Entry(number, "", sheet.on_page(box), revision=1, rank=float(number))
     if sheet.entries:
         block = min(sheet.entries, key=lambda other: _distance(box, other.box)).block
         entry = structs.replace(entry, block=block, rank=_rank_in(sheet, block, box))
@@ -64,15 +64,8 @@ def changed(sheet: Sheet, entry: Entry, text: str, box: hwr.Box, state: State) -
     entry = structs.replace(entry, text=" ".join(unicodedata.normalize("NFC", printable).split()), state=state)
     if box == entry.box:
         return entry
-    moved = structs.replace(entry, box=_on_page(sheet, box), sureness=0.0)
+    moved = structs.replace(entry, box=sheet.on_page(box), sureness=0.0)
     return moved if entry.words else _in_field(sheet, moved)
-
-
-def _on_page(sheet: Sheet, box: hwr.Box) -> hwr.Box:
-    width, height = sheet.page.width, sheet.page.height
-    if not (inside := box.within(hwr.Box(0, 0, width, height))).area:
-        raise hwr.UsageError(f"the box {list(box)} covers nothing of the page's {width}×{height} pixels")
-    return inside
 
 
 def _in_field(sheet: Sheet, entry: Entry) -> Entry:

@@ -72,5 +72,11 @@ class Sheet(Struct, frozen=True):
     batch: str = ""
     number: int = 0
 
+    def on_page(self, box: hwr.Box) -> hwr.Box:
+        width, height = self.page.width, self.page.height
+        if not (inside := box.within(hwr.Box(0, 0, width, height))).area:
+            raise hwr.UsageError(f"the box {list(box)} covers nothing of the page's {width}×{height} pixels")
+        return inside
+
     def field_of(self, entry: Entry) -> hwr.Field | None:
         return self.page.fields[entry.block] if entry.block < len(self.page.fields) else None

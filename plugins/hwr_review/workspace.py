@@ -66,11 +66,13 @@ class Workspace:
         self._file(*place)
         return saved
 
+    def writing(self, setup: Setup, sheet: Sheet, entry: Entry) -> hwr.Region:
+        return self.pictures.line(sheet, entry, self.readers.recognizer(_profile_of(setup, sheet, entry)))
+
     def read_again(self, setup: Setup, sheet: Sheet, entry: Entry) -> hwr.Line | None:
-        recognizer = self.readers.recognizer(_profile_of(setup, sheet, entry))
-        region = self.pictures.line(sheet, entry, recognizer)
+        region = self.writing(setup, sheet, entry)
         with self.readers.turns:
-            [lines] = recognizer.read_regions([region])
+            [lines] = self.readers.recognizer(_profile_of(setup, sheet, entry)).read_regions([region])
         return lines[0] if lines else None
 
     def dataset(self, profile: str) -> Path:
@@ -90,7 +92,7 @@ class Workspace:
                 label.unlink(missing_ok=True)
                 image.unlink(missing_ok=True)
                 if entry.state == "confirmed" and is_known:
-                    region = self.pictures.line(sheet, entry, self.readers.recognizer(profile))
+                    region = self.writing(setup, sheet, entry)
                     with hwr.atomic_write(label) as label_file, hwr.atomic_write(image) as image_file:
                         label_file.write(f"{entry.text}\n".encode())
                         Image.fromarray(region.image).save(image_file, "PNG")

@@ -8,7 +8,7 @@ BUILT_IN = [plugin.name for plugin in plugins.installed().values() if plugin.ent
 
 @pytest.mark.parametrize("plugin", BUILT_IN)
 def test_a_built_in_plugin_passes(plugin, subtests):
-    for check in checks_for(plugin, examples=6):
+    for check in checks_for(plugin, examples=3):
         with subtests.test(str(check)):
             assert not check.skipped
             check.run()

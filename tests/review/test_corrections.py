@@ -1,4 +1,5 @@
 import contextlib
+import io
 import json
 import sqlite3
 import unicodedata
@@ -74,12 +75,14 @@ def test_the_dataset_holds_just_the_confirmed_lines(batch, change, tmp_path):
     assert sample.text == hwr.load("vietnamese").read(sample.image).text == "Xin chào các bạn"
 
 
-def test_a_sloping_line_is_taught_without_its_neighbours(start, draw, change, tmp_path):
+def test_a_sloping_line_is_shown_and_taught_without_its_neighbours(start, draw, change, tmp_path):
     lines = ["12345 67890 12345 67890 123", "55500 11122 33344 77788 999", "98765 43210 98765 43210 987"]
     path = draw("slope.png", *lines)
     Image.open(path).rotate(10, Image.Resampling.BICUBIC, expand=True, fillcolor=255).save(path)
     batch = upload(start(profile="digits"), path)
-    change(batch, 1, 2, state="confirmed")
+    assert change(batch, 1, 2, state="confirmed").json()["crowded"]
+    shown = Image.open(io.BytesIO(batch.get("/pages/1/lines/2/picture").content))
+    assert shown.width > 10 * shown.height
     [sample] = taught(tmp_path, "digits")
     assert hwr.load("digits").read(sample.image).text.replace(" ", "") == lines[1].replace(" ", "")
 

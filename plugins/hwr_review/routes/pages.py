@@ -1,21 +1,26 @@
 """A batch's pages: their pictures, and changes to their lines."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse
 from msgspec import structs
+from PIL import Image
 from pydantic import BaseModel, Field
 
 import hwr
-from hwr_review.records import State
+from hwr_review.cutting import trimmed
+from hwr_review.pictures import as_jpeg
+from hwr_review.records import Entry, Setup, Sheet, State
 from hwr_review.routes import Number, Work
 from hwr_review.routes.views import Edges, LineView, PageHead, PageView, WordView
-from hwr_review.workspace import ConflictError
+from hwr_review.workspace import ConflictError, Workspace
 
 router = APIRouter(prefix="/batches/{batch}/pages/{page}", tags=["corrections"])
 
 _LONGEST_LINE = 5000  # characters; a long line of a pecha has 300
+
+_JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}}
 
 BoxQuery = Annotated[str | None, Query(pattern=r"^[0-9]{1,9}(,[0-9]{1,9}){3}$", description="left,top,right,bottom")]
 
@@ -47,11 +52,10 @@ def get_page(work: Work, batch: str, page: Number) -> PageView:
     return PageView(page=PageHead.of(sheet), lines=[LineView.of(setup, sheet, entry) for entry in sheet.entries])
 
 
-@router.get("/picture", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+@router.get("/picture", response_class=Response, responses=_JPEG)
 def get_picture(work: Work, batch: str, page: Number, box: BoxQuery = None) -> Response:
     """The page or a part of it, reduced if it is large."""
-    jpeg = work.pictures.jpeg(work.store.sheet(batch, page), _parsed(box))
-    return Response(jpeg, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
+    return _picture(work.pictures.part(work.store.sheet(batch, page), _parsed(box)))
 
 
 @router.post("/lines", status_code=201)
@@ -74,9 +78,23 @@ def change_line(work: Work, batch: str, page: Number, line: Number, change: Chan
 @router.get("/lines/{line}/reading")
 def read_line_again(work: Work, batch: str, page: Number, line: Number, box: BoxQuery = None) -> Reading:
     """What the model reads in the line's box, or in another, with alternatives. Nothing is changed."""
-    sheet, entry = work.entry(batch, page, line)
-    found = work.read_again(work.store.batch(batch).setup, sheet, structs.replace(entry, box=_parsed(box) or entry.box))
+    found = work.read_again(*_line_in(work, batch, page, line, box))
     return Reading(text=found.text, words=list(map(WordView.of, found.words))) if found else Reading(text="", words=[])
+
+
+@router.get("/lines/{line}/picture", response_class=Response, responses=_JPEG)
+def get_line_picture(work: Work, batch: str, page: Number, line: Number, box: BoxQuery = None) -> Response:
+    """The line alone and level, as the model reads it and would learn from it."""
+    return _picture(Image.fromarray(trimmed(work.writing(*_line_in(work, batch, page, line, box))).image))
+
+
+def _line_in(work: Workspace, batch: str, page: int, line: int, box: str | None) -> tuple[Setup, Sheet, Entry]:
+    sheet, entry = work.entry(batch, page, line)
+    return work.store.batch(batch).setup, sheet, structs.replace(entry, box=sheet.on_page(_parsed(box) or entry.box))
+
+
+def _picture(picture: Image.Image) -> Response:
+    return Response(as_jpeg(picture), media_type="image/jpeg", headers={"Cache-Control": "private, max-age=3600"})
 
 
 def _parsed(box: str | None) -> hwr.Box | None:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 import hwr
 from hwr_review.corrections import corrected_field, current_words
+from hwr_review.cutting import is_crowded
 from hwr_review.records import Batch, Entry, Setup, Sheet, State
 from hwr_review.workspace import Workspace
 
@@ -83,6 +84,7 @@ class LineView(BaseModel):
     state: State
     revision: int
     sureness: float = Field(description="The confidence of the least sure word as it was read.")
+    crowded: bool = Field(description="Its box holds much of another line's, as on a sloping page.")
     field: str = Field(description="On a form, the field that the line is in.")
     problem: str = Field(description="What is wrong with that field's value.")
 
@@ -101,6 +103,7 @@ class LineView(BaseModel):
             state=entry.state,
             revision=entry.revision,
             sureness=entry.sureness,
+            crowded=is_crowded(sheet, entry),
             field=name,
             problem=problem,
         )

@@ -1,12 +1,12 @@
 // One line for correcting: its crop, and under it its text with the doubtful words marked.
 
-import { pageUrl, service } from "./api.js";
-import { html, isComposing, svg } from "./dom.js";
-import { holdsCentreOf, inside, rectOf, upright } from "./geometry.js";
+import { service } from "./api.js";
+import { Crop } from "./crop.js";
+import { html, isComposing } from "./dom.js";
+import { holdsCentreOf } from "./geometry.js";
 import { shifted, spansOf } from "./spans.js";
 
 const TYPING_PAUSE_MS = 250;
-const CROP_MARGINS = [0.5, 0.12]; // Along and across, in line heights, so that what the box cuts can still be seen.
 
 const button = (text, click, attributes = {}) =>
   html("button", { click, mousedown: (event) => event.preventDefault(), ...attributes }, text); // The caret stays.
@@ -20,11 +20,10 @@ function noteOn(line) {
 
 export class Card {
   #spans = [];
-  #shown = { text: null, box: null };
+  #shown = { text: null, conflict: null };
   #typed = ""; // The text that the spans belong to, which is ahead of the line's while a word is being composed.
   #readAgain = null;
-  #marks = svg("g");
-  #crop = html("div", { class: "crop" });
+  #crop = new Crop();
   #note = html("span", { class: "note" });
   #backdrop = html("div", { class: "backdrop", "aria-hidden": true });
   #input = html("textarea", {
@@ -47,14 +46,14 @@ export class Card {
       "li",
       { class: "card", focusin: () => on.focus(this) },
       html("header", {}, html("span", { class: "grow" }, caption), this.#note),
-      this.#crop,
+      this.#crop.element,
       html("div", { class: "editor", lang: language }, this.#backdrop, this.#input),
       this.#conflict,
       html("footer", {}, this.#choices, ...actions),
     );
     this.#choices.lang = language;
     this.#input.ariaLabel = line.field || "The line’s text";
-    this.#crop.addEventListener("click", () => this.focus());
+    this.#crop.element.addEventListener("click", () => this.focus());
     this.#input.addEventListener("keydown", (event) => this.#onKey(event));
     this.#input.addEventListener("input", (event) => this.#onInput(event));
     this.#input.addEventListener("compositionend", () => this.#saveText());
@@ -103,7 +102,7 @@ export class Card {
       this.#spans = spansOf(line.text, line.words);
       this.#typed = line.text;
     }
-    if (String(line.box) !== this.#shown.box) this.#renderCrop();
+    this.#crop.show(line);
     this.element.dataset.look = line.look;
     this.#input.readOnly = line.state === "deleted";
     this.#delete.textContent = line.state === "deleted" ? "Restore" : "Delete";
@@ -130,25 +129,6 @@ export class Card {
     return [...new Set([word.text, ...word.alternatives, ...others])];
   }
 
-  #renderCrop() {
-    const { box, page } = this.line;
-    const { width, height } = rectOf(box);
-    const margins = page.turn % 180 ? CROP_MARGINS.toReversed() : CROP_MARGINS;
-    const widened = box.map((edge, i) => edge + (i < 2 ? -1 : 1) * margins[i % 2] * Math.min(width, height));
-    const shown = inside(widened, page);
-    const { transform, viewBox, aspect } = upright(shown, page);
-    const image = svg("image", {
-      ...rectOf(shown),
-      preserveAspectRatio: "none",
-      href: `${pageUrl(page)}/picture?box=${shown}`,
-    });
-    this.#crop.replaceChildren(
-      svg("svg", { viewBox, role: "img", "aria-label": "The writing" }, svg("g", { transform }, image, this.#marks)),
-    );
-    this.#crop.style.setProperty("--aspect", aspect);
-    this.#shown.box = String(box);
-  }
-
   #renderWords() {
     const text = this.#input.value;
     const doubts = this.#doubts();
@@ -161,11 +141,10 @@ export class Card {
 
     const current = document.activeElement === this.#input ? this.#spanAtCaret() : undefined;
     const marked = this.#spans.filter((span) => span === current || doubts.includes(span));
-    this.#marks.replaceChildren(
-      ...marked.map((span) => svg("rect", { ...rectOf(span.word.box), class: span === current ? "current" : "" })),
+    this.#crop.mark(
+      marked.map((span) => span.word.box),
+      current?.word.box,
     );
-
-    this.#followWord();
 
     const readings = current ? this.#readingsOf(current) : [];
     const choice = (reading) =>
@@ -174,15 +153,6 @@ export class Card {
         "aria-pressed": reading === text.slice(current.start, current.end),
       });
     this.#choices.replaceChildren(...(readings.length > 1 ? readings.map(choice) : []));
-  }
-
-  /** Scroll a long crop to the word at the caret. */
-  #followWord() {
-    const word = this.#marks.querySelector(".current")?.getBoundingClientRect();
-    const crop = this.#crop.getBoundingClientRect();
-    if (word && (word.left < crop.left || word.right > crop.right)) {
-      this.#crop.scrollLeft += (word.left + word.right - crop.left - crop.right) / 2;
-    }
   }
 
   #renderConflict() {
