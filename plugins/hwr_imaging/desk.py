@@ -6,9 +6,10 @@ import numpy as np
 from hwr import Grey
 from hwr_imaging.rasters import closed, grown, opened
 
-EDGE = 1.3
+EDGE = 1.22
 """Brightness changes by this factor within a few pixels at the edge of a sheet. Most shadows are softer."""
 BRIGHT = 0.8
+LEAST_CLEAN = 0.33
 SMALLEST_SHARE = 0.01
 """Of the picture. A smaller patch is a part of some pattern."""
 
@@ -21,12 +22,15 @@ def desk_of(sketch: Grey, paper: Grey) -> Grey | None:
     edges = (grown(paper, 3, 3) > EDGE * cv2.erode(paper, np.ones((3, 3), np.uint8)) + 4).view(np.uint8)
     if not edges.any():
         return None
-    count, labels = cv2.connectedComponents(closed(edges, 5, 5) ^ 1, connectivity=4)
+    dips = cv2.subtract(paper, sketch)
+    # Even close writing leaves clean paper between its strokes.
+    clean = cv2.blur(cv2.compare(dips, paper // 14 + 4, cv2.CMP_LE), (15, 15))
+    grained = (clean < LEAST_CLEAN * 255) & (paper < 0.6 * np.quantile(paper[::4, ::4], 0.9))
+    count, labels = cv2.connectedComponents(closed(edges | grained, 5, 5) ^ 1, connectivity=4)
     areas = np.bincount(labels.ravel(), minlength=count)
     patches = np.flatnonzero(areas[1:] >= SMALLEST_SHARE * labels.size) + 1
     if not len(patches):
         return None
-    dips = cv2.subtract(paper, sketch)
     brightness = np.array([np.median(paper[labels == patch]) for patch in patches])
     roughness = np.array([np.quantile(dips[labels == patch], 0.4) for patch in patches])
     sheet = (areas[patches] * brightness**3).argmax()

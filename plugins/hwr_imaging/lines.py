@@ -9,7 +9,7 @@ import numpy as np
 from hwr import Box, Grey, InputError, Region, Segmenter
 from hwr_imaging.layout.blocks import blocks_of
 from hwr_imaging.layout.glance import is_one_line
-from hwr_imaging.layout.pieces import Ink
+from hwr_imaging.layout.pieces import Ink, stroke_width
 from hwr_imaging.layout.ridges import courses_of
 from hwr_imaging.layout.rules import Divider, without_rules
 from hwr_imaging.layout.sharing import NOBODY, owners_of
@@ -18,9 +18,11 @@ from hwr_imaging.rasters import grown, halved
 
 PAPER = 170
 """Darker pixels are ink."""
+TRACE = 90
+HAZE = 12
 MARGIN = 8
-LARGEST_SIZE = 64
-"""Pixels. A page with taller letters is halved, and still has more detail than a reader takes."""
+LARGEST_SIZE, THICKEST_STROKE = 64, 6
+"""Pixels. A page with taller and thicker letters is halved, and still has more detail than a reader takes."""
 SMALLEST_SIZE = 5
 """Pixels. Lower letters cannot be read."""
 HAIRLINE = 30
@@ -51,11 +53,16 @@ class Lines(Segmenter):
             (dividers and _title_of(block, size)) or list(_lines_of(block)) for block in blocks_of(ink, size, dividers)
         ]
         lines = [(number, line) for number, block in enumerate(filter(None, blocks)) for line in block]
-        whole = [line for _, line in lines if not _is_cut_off(line, page, region)]
-        if len(whole) == 1 < len(lines) and region.level == "auto":
+        lines = [(number, line) for number, line in lines if not _is_trace(line, page.image)]
+        if (
+            region.level == "auto"
+            and len(lines) > 1
+            and _is_one_among_neighbours([line for _, line in lines], page, region)
+        ):
             return [region.replace(level="line")]
         inked = _mask(page.image)
-        return [_cut_out(page, inked, line).replace(block=region.block + number) for number, line in lines]
+        cuts = [(number, _cut_out(page, inked, line)) for number, line in lines]
+        return [cut.replace(block=region.block + number) for number, cut in cuts]
 
 
 class _Line(NamedTuple):
@@ -79,10 +86,10 @@ def _prepared(page: Region) -> tuple[Region, Ink, list[Divider]]:
     size, measured = ink.size(), page
     if not size:
         return page, ink, []
-    angle = skew_of(ink, min(size, LARGEST_SIZE))
-    if np.count_nonzero(np.abs(ink.pieces.height / size - 1) < 0.5) >= 3:  # else it may be the size of a grid
-        for _ in range(int(np.log2(max(1, 2 * size / LARGEST_SIZE)))):
-            page = page.resized(halved(page.image))
+    stroke = stroke_width(_mask(page.image))
+    angle = skew_of(ink, min(size, 12 * stroke))  # words that rules join are one tall piece
+    while size >= LARGEST_SIZE and stroke >= THICKEST_STROKE:
+        page, size, stroke = page.resized(halved(page.image)), size / 2, stroke / 2
     if angle:
         page = levelled(page, angle)
     dividers: list[Divider] = []
@@ -106,7 +113,7 @@ def _lines_of(block: Ink, rounds: int = 2) -> Iterator[_Line]:
     lines = [_Line(part, courses.size, _box(part)) for part in parts if _is_writing(part, courses.size)]
     if rounds > 1 and edges[0]:
         for extra in _lines_of(block.where(owners == NOBODY), rounds - 1):
-            if extra.size >= max(SMALLEST_SIZE + 2, 0.2 * size) or len(extra.ink.present()) >= 10:
+            if extra.size >= 0.5 * size or np.count_nonzero(block.pieces.is_stroke[extra.ink.present()]) >= 2:
                 lines.insert(sum(line.ink.y.mean() < extra.ink.y.mean() for line in lines), extra)
     yield from lines
 
@@ -128,9 +135,15 @@ def _is_writing(line: Ink, size: float) -> bool:
 
 def _title_of(block: Ink, size: float) -> list[_Line]:
     """The block as one line, if it is a narrow panel whose letters hang from an upright head line."""
-    box = _box(block)
+    pieces = block.pieces
+    letters = block.where((pieces.is_stroke & (pieces.width > 0.4 * size))[block.piece])
+    if not len(letters.x):
+        return []
+    box = _box(letters)
     if not (size < box.width < 3.5 * size and box.height > 0.8 * box.width):
         return []
+    block = block.where(((pieces.x > box.left) & (pieces.x < box.right))[block.piece])
+    box = _box(block)
     mask = np.zeros((box.height, box.width), np.uint8)
     mask[block.y - box.top, block.x - box.left] = 1
     down = grown(mask, 3, 1).sum(0) / np.count_nonzero(mask.any(1))
@@ -140,13 +153,27 @@ def _title_of(block: Ink, size: float) -> list[_Line]:
     return [_Line(block, size, box, 90 if box.left + down.argmax() > block.x.mean() else 270)]
 
 
-def _is_cut_off(line: _Line, page: Region, source: Region) -> bool:
-    """Whether the top or bottom edge of the source runs through the line, as when a neighbour was cropped."""
-    to_source = np.linalg.solve(source.to_source, page.to_source)
-    rows = to_source[1, 0] * line.ink.x + to_source[1, 1] * line.ink.y + to_source[1, 2]
-    scale = np.hypot(*to_source[1, :2])
-    at_edge = np.count_nonzero(np.minimum(rows, len(source.image) - scale - rows) < scale)
-    return bool(at_edge > 0.5 * len(rows) / line.size)
+def _is_trace(line: _Line, image: Grey) -> bool:
+    """Whether it is pale and has hardly a shape, like what is left of a rule or of the sheet's edge."""
+    if np.quantile(image[line.ink.y[::4], line.ink.x[::4]], 0.1) < TRACE:
+        return False
+    pieces, present = line.ink.pieces, line.ink.present()
+    return np.count_nonzero(np.minimum(pieces.width, pieces.height)[present] > 0.4 * line.size) < 3
+
+
+def _is_one_among_neighbours(lines: list[_Line], page: Region, source: Region) -> bool:
+    """Whether the source is a line that was cut from a page together with parts of those above and below."""
+    main = max(lines, key=lambda line: len(line.ink.x))
+    to_source = np.linalg.solve(source.to_source, page.to_source)[1]
+    scale = np.hypot(*to_source[:2])
+
+    def is_cut_off(line: _Line) -> bool:
+        rows = to_source[0] * line.ink.x + to_source[1] * line.ink.y + to_source[2]
+        from_edge = np.minimum(rows, len(source.image) - scale - rows) / scale
+        is_sliver = min(line.box.width, line.box.height) < 0.7 * main.box.height and from_edge.min() < 0.2 * line.size
+        return bool(is_sliver or np.count_nonzero(from_edge < 1) > 0.5 * len(rows) / line.size)
+
+    return len(source.image) < 3.5 * scale * main.box.height and all(line is main or is_cut_off(line) for line in lines)
 
 
 def _cut_out(page: Region, inked: Grey, line: _Line) -> Region:
@@ -160,5 +187,6 @@ def _cut_out(page: Region, inked: Grey, line: _Line) -> Region:
     crop = page.crop(box)
     ink = cv2.bitwise_and(~crop.image, 255, mask=kept)
     darkest = np.quantile(ink[line.ink.y - top, line.ink.x - left][::4], 0.8)
-    image = ~cv2.convertScaleAbs(ink, alpha=max(1, 240 / darkest))  # a paler pen than the rest of the page's
+    gain = 255 / (darkest - HAZE)  # the pen may be paler than the rest of the page's
+    image = cv2.addWeighted(ink, -gain, ink, 0, 255 + gain * HAZE)
     return crop.replace(image=image, legible=line.size >= SMALLEST_SIZE).turned(line.turn)

@@ -48,7 +48,7 @@ def _gutter(ink: Ink, size: float) -> Divider | None:
     grid = ink.grid(size / CELLS, size / CELLS)
     inked = (grid.count((ink.pieces.height >= 0.4 * size)[ink.piece]) > 0).view(np.uint8)
     rows, columns = inked.shape
-    blocked = grown(inked, 3, 1)
+    blocked = inked | np.roll(inked, 1, axis=1)
     channels = blocked.cumsum(0, dtype=np.intp) + np.arange(columns) * (rows + 1)  # a number for each white run
     before = inked.cumsum(1, dtype=np.intp)
     flanks = [
@@ -64,7 +64,7 @@ def _gutter(ink: Ink, size: float) -> Divider | None:
         top, bottom = np.flatnonzero((channels[:, x] == channel) & (blocked[:, x] == 0))[[0, -1]]
         if _parts_prose(inked[top : bottom + 1], x, heights[channel]):
             top, bottom = _clear_ends(before[:, -1], top, bottom)
-            return Divider(grid.left + (x + 0.5) * size / CELLS, *(grid.top + y * size / CELLS for y in (top, bottom)))
+            return Divider(grid.left + x * size / CELLS, *(grid.top + y * size / CELLS for y in (top, bottom)))
         heights[channels[top : bottom + 1, max(0, x - 2 * CELLS) : x + 2 * CELLS + 1]] = 0
     return None
 
@@ -86,9 +86,9 @@ def _parts_prose(inked: Grey, x: int, height: int) -> bool:
         steps = np.diff(column)[np.diff(row) == 0] - 1
         word_gaps.append(np.append(steps[steps > 0], 1))
     is_aligned = np.subtract(*np.quantile(gaps[1], [0.7, 0.1])) <= 1.5 * CELLS
-    width = sum(np.quantile(gap, 0.25) for gap in gaps)
+    width = sum(np.quantile(gap, 0.4) for gap in gaps)
     usual = np.quantile(np.concatenate(word_gaps), 0.8)
-    return bool(is_aligned and width >= (1.2 if height >= MANY_ROWS else 2.2) * usual)
+    return bool(is_aligned and width >= (1.2 if height >= MANY_ROWS else 1.9) * usual)
 
 
 def _clear_ends(ink_in_rows: Indices, top: int, bottom: int) -> tuple[float, float]:

@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from hwr import Grey
+from hwr import Floats, Grey
 
 GLYPH_SIDE = 40
 """No two legible lines fit into an image this small."""
-LOWEST = 8
+LOWEST, HIGHEST_CROP = 8, 160
 BANDS = 24
 """The ink is summed in this many bands from top to bottom, and in slices about as wide as it is high."""
 MOST_CROSSINGS = 3.3
@@ -27,30 +27,46 @@ def is_one_line(mask: Grey, box: tuple[int, int, int, int]) -> bool:
     cover = cv2.GaussianBlur(cover.astype(np.float32), (1, 5), 0, borderType=cv2.BORDER_CONSTANT)
     starts = np.count_nonzero(columns[1:] > columns[:-1])
     crossings = starts / max(1, np.count_nonzero(columns.any(0)))
-    if width >= 6 * len(mask) and max(cv2.mean(mask[:2])[0], cv2.mean(mask[-2:])[0]) > 0.06 and crossings > 1.5:
-        return crossings < 2 * MOST_CROSSINGS and len(mask) <= 4 * GLYPH_SIDE and _is_cut_from_page(cover.mean(1))
-    if crossings > MOST_CROSSINGS or columns.mean(1).max() > 0.8 or np.count_nonzero(columns.all(0)) > 1:
+    if len(mask) <= min(HIGHEST_CROP, width / 6) and 1.5 < crossings < 2.4 * MOST_CROSSINGS:
+        # A page has margins. Ink along an edge is that of a neighbour, which was cropped with the line.
+        lesser, greater = sorted(cv2.mean(edge)[0] for edge in (mask[:2], mask[-2:]))
+        if (lesser > 0.1 and width > 9 * height) or (greater > 0.04 and _is_cut_from_page(cover.mean(1))):
+            return True
+    if crossings > MOST_CROSSINGS or _is_boxed(writing, columns):
         return False
+    cover = cover[:, cover.any(0)]
+    return bool(cover.size) and _is_one_band(cover)
 
-    peaks = cover.max(0)
-    cover = cover[:, peaks > 0]
-    bands = np.arange(BANDS, dtype=np.float32) / (BANDS - 1) - 0.5
-    masses, moments, squares = np.array([np.ones_like(bands), bands, bands * bands]) @ cover
-    if not len(masses):
+
+def _is_boxed(writing: Grey, columns: Grey) -> bool:
+    """Whether a rule runs the whole length, and uprights the whole height."""
+    if cv2.reduce(columns, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).max() < 0.8 * columns.shape[1]:
         return False
+    uprights = cv2.reduce(writing, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[0] > 0.8 * len(writing)
+    return bool(uprights[0] + np.count_nonzero(uprights[1:] > uprights[:-1]) > 1)
+
+
+def _is_one_band(cover: Floats) -> bool:
+    """Whether each slice has one thick run of ink, which goes on from that of the slice before."""
+    bands = np.arange(BANDS, dtype=np.float32) / (BANDS - 1)
+    masses, moments, squares = np.array([np.ones_like(bands), bands, bands * bands]) @ cover
     centres = moments / masses
     spreads = np.sqrt(np.maximum(squares / masses - centres**2, 0))
-    # How far the cover climbs again after a dip, on the lower of the dip's two sides.
-    dips = np.minimum(np.maximum.accumulate(cover), np.maximum.accumulate(cover[::-1])[::-1]) - cover
+    spread = spreads @ masses / masses.sum()
+    centres = centres[masses > 0.2 * masses.max()]
+    # At each band, the lower of the highest covers above it and below it.
+    walls = np.minimum(np.maximum.accumulate(cover), np.maximum.accumulate(cover[::-1])[::-1])
+    above = cover.cumsum(0)
+    parts_two = np.minimum(above, masses - above) > 0.36 * masses.mean()  # marks and underlines are lighter
     return bool(
-        dips.max() < 0.3 * peaks.max()
-        and 0.1 < spreads @ masses / masses.sum() < 0.27
-        and np.count_nonzero(spreads < 0.07) <= 1
-        and np.abs(centres[masses > 0.15 * masses.max()]).max() < 0.27
+        not (parts_two & (cover < 0.35 * walls)).any()
+        and 0.085 < spread < 0.32
+        and np.count_nonzero(spreads < 0.42 * spread) <= 1
+        and np.abs(centres[1:] - centres[:-1]).max(initial=0) < 0.28
     )
 
 
-def _is_cut_from_page(cover: Grey) -> bool:
+def _is_cut_from_page(cover: Floats) -> bool:
     """Whether one line runs along the middle, and any other ink keeps to the edges."""
     inner = cover[1:-1]
     peaks = np.flatnonzero((inner > cover[:-2]) & (inner >= cover[2:]) & (inner > 0.3 * cover.max())) + 1

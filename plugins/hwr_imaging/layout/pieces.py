@@ -42,6 +42,8 @@ class Pieces(NamedTuple):
         if not len(strokes):
             return 0.0
         areas = self.area[strokes]
+        if len(areas) <= 4:  # a letter and its marks
+            return float(self.height[strokes[areas.argmax()]])
         if len(areas) > 20:  # a picture or a grid counts for no more than a long word
             areas = areas.clip(max=np.partition(areas, -5)[-5])
         return weighted_median(self.height[strokes], areas)

@@ -11,12 +11,14 @@ from hwr_imaging.layout.pieces import Flags, Grid, Indices, Ink, weighted_median
 
 ROWS, COLUMNS = 6, 2
 """Cells to the size of the writing. Distances here are in cells."""
-BLUR_ACROSS, BLUR_ALONG = 0.38 * ROWS, 1.5 * COLUMNS
+BLUR_ACROSS, BLUR_ALONG = 0.38 * ROWS, 1.8 * COLUMNS
+PITCH_BLUR = 0.22 * ROWS
+PULL, TALLEST_LETTER = 0.4, 1.4
 BORDER = 4
 LETTER = 0.42
 """A lower piece, in sizes, is taken for a mark, and makes no ridge."""
 SAME_LINE = 1.0 * ROWS
-OWN_LINE = 2.2 * ROWS
+OWN_LINE = 2.8 * ROWS
 """A ridge that is nearer to a stronger one must show that it is more than that line's marks and tails."""
 SIZE_IN_PITCHES = 0.55
 """Where lines touch, pieces are taller than letters, and the distance between lines tells the size."""
@@ -42,11 +44,10 @@ class _Ridge(NamedTuple):
 def courses_of(ink: Ink, size: float) -> Courses:
     grid, counts = _letters(ink, size)
     pitch = _pitch(counts)
-    if pitch and SIZE_IN_PITCHES * pitch < 0.9 * ROWS:
+    if pitch and SIZE_IN_PITCHES * pitch < 0.95 * ROWS:
         size, pitch = size * SIZE_IN_PITCHES * pitch / ROWS, ROWS / SIZE_IN_PITCHES
         grid, counts = _letters(ink, size)
-    density = cv2.GaussianBlur(counts, (0, 0), BLUR_ALONG, sigmaY=BLUR_ACROSS, borderType=cv2.BORDER_CONSTANT)
-    ridges = sorted(_ridges(density), key=lambda ridge: -ridge.heights.sum())
+    ridges = sorted(_ridges(_blurred(counts, BLUR_ACROSS)), key=lambda ridge: -ridge.heights.sum())
     lines = _Lines(ink, size, grid, ridges, pitch)
     for ridge in ridges:
         lines.offer(ridge)
@@ -56,28 +57,46 @@ def courses_of(ink: Ink, size: float) -> Courses:
 
 def _letters(ink: Ink, size: float) -> tuple[Grid, Floats]:
     grid = ink.grid(size / COLUMNS, size / ROWS, BORDER)
-    counts = grid.count((ink.pieces.height >= LETTER * size)[ink.piece])
-    return grid, cv2.blur(counts, (1, 3)) if size < 2 * ROWS else counts  # few pixels to a cell come out in bands
+    heights = ink.pieces.height
+    # Each letter's ink is drawn towards its middle, which deepens the valleys. Not so pieces that may join two lines.
+    pulls = np.where(heights < TALLEST_LETTER * size, PULL, 0)[ink.piece]
+    rows = ((ink.y + pulls * (ink.pieces.y[ink.piece] - ink.y) - grid.top) / grid.cell_height).astype(np.intp)
+    pulled = grid._replace(cells=rows * grid.shape[1] + grid.cells % grid.shape[1])
+    return grid, pulled.count((heights >= LETTER * size)[ink.piece])
 
 
 def _pitch(counts: Floats) -> float:
-    """The distance in rows at which lines repeat, or 0 where they do not."""
-    slices = cv2.GaussianBlur(counts, (0, 0), 2 * COLUMNS, sigmaY=0.7)[:, :: 2 * COLUMNS]
-    slices = slices - cv2.blur(slices, (1, 4 * ROWS + 1))
-    power = (np.abs(np.fft.rfft(slices, 2 * len(slices), axis=0)) ** 2).sum(1)
-    likeness = np.fft.irfft(power)[: min(6 * ROWS, 2 * len(slices) // 3)]
-    inner = likeness[1:-1]
-    peaks = np.flatnonzero((inner > likeness[:-2]) & (inner >= likeness[2:]) & (inner > 0.25 * likeness[0])) + 1
-    return float(peaks[likeness[peaks] > 0.7 * likeness[peaks].max()][0]) if len(peaks) else 0.0
+    """The usual distance in rows from one line to the next, or 0 where few lines have a next."""
+    density = _blurred(counts, PITCH_BLUR)[:, ::COLUMNS].T
+    crests = _crests(density.T, 0.5).T
+    places = np.flatnonzero(crests)
+    if len(places) < 8:
+        return 0.0
+    levels = density.ravel()
+    valleys = np.minimum.reduceat(levels, places)[:-1]
+    is_pair = np.diff(places // density.shape[1]) == 0
+    is_pair &= valleys < 0.7 * np.minimum(levels[places[1:]], levels[places[:-1]])
+    return float(np.median(np.diff(places)[is_pair])) if is_pair.mean() > 0.3 and is_pair.sum() >= 8 else 0.0
+
+
+def _blurred(counts: Floats, across: float) -> Floats:
+    return cv2.GaussianBlur(counts, (0, 0), BLUR_ALONG, sigmaY=across, borderType=cv2.BORDER_CONSTANT)
+
+
+def _crests(density: Floats, lowest: float) -> Flags:
+    """The cells that are denser than those above and below, and than the share `lowest` of a usual crest."""
+    crests = np.zeros(density.shape, bool)
+    inner = density[1:-1]
+    crests[1:-1] = (inner > density[:-2]) & (inner >= density[2:])
+    if crests.any():
+        crests &= density > lowest * weighted_median(density[crests], density[crests])
+    return crests
 
 
 def _ridges(density: Floats) -> Iterator[_Ridge]:
-    crest = np.zeros(density.shape, bool)
-    inner = density[1:-1]
-    crest[1:-1] = (inner > density[:-2]) & (inner >= density[2:])
+    crest = _crests(density, 0.12)
     if not crest.any():
         return
-    crest &= density > 0.12 * weighted_median(density[crest], density[crest])
     labels = cv2.connectedComponents(crest.view(np.uint8))[1]
     rows, columns = np.nonzero(crest)
     heights = density[rows, columns]
@@ -115,7 +134,12 @@ class _Lines:
         self._usual_height = weighted_median(heights, heights)
         self._piece_in_cell = np.full(grid.shape, -1)
         self._piece_in_cell.flat[grid.cells] = ink.piece
-        self._is_letter = ink.pieces.height >= 0.7 * size
+        present, pieces = ink.present(), ink.pieces
+        usual_area = np.median(pieces.area[present[pieces.height[present] >= 0.7 * size]].tolist() or [0])
+        whole = ink.size()
+        self._is_letter = (pieces.height >= 0.85 * whole) | (pieces.height >= 0.6 * size) & (
+            pieces.area >= 0.6 * usual_area
+        )
         self._is_taken = np.zeros(len(self._is_letter), bool)
 
     def offer(self, ridge: _Ridge) -> None:
@@ -132,7 +156,7 @@ class _Lines:
                 return
         elif taken.mean() > 0.9 and not self._is_strong(ridge, 8):
             return
-        elif (offsets[overlaps] < OWN_LINE).any() and not (
+        elif (offsets[self.seen[:, ridge.columns].any(1)] < OWN_LINE).any() and not (
             (self._is_letter[pieces] & ~taken).mean() > 0.3 or self._is_strong(ridge, 5)
         ):
             return

@@ -11,8 +11,6 @@ from hwr_imaging.rasters import closed, grown, opened
 
 FAINT = 36
 """Rules are sought in paler ink than writing is, or a pale one would be left as a row of dashes."""
-DARK = 190
-"""A stroke cannot be told from a darker rule than this by its shade."""
 STRAIGHT_STROKES = 9
 """A rule goes straight for this many stroke widths at a time, however it bends over the page."""
 LONG_STROKES = 36
@@ -76,13 +74,9 @@ def without_rules(ink: Grey, mask: Grey) -> tuple[Grey, list[Divider]] | None:
     meetings = _meetings(numbered, uprights, reach=int(2 * stroke + 2))
     dividers = _dividers(uprights, is_upright, meetings, size)
     is_upright |= _box_sides(levels, uprights, meetings, 3 * stroke + 3)
-    level_rules = levels.drawn(is_level * levels.darkness, shape)
+    ink = _erased(ink, levels.drawn(is_level * levels.darkness, shape), levels.thickness, stroke)
     upright_rules = uprights.drawn(is_upright * uprights.darkness, turned)
-    # Where two pale rules cross they are darker than either.
-    both = cv2.add(level_rules, cv2.transpose(upright_rules))
-    ink = _erased(ink, level_rules, both, levels.thickness)
-    ink = _erased(cv2.transpose(ink), upright_rules, cv2.transpose(both), uprights.thickness)
-    return cv2.transpose(ink), dividers
+    return cv2.transpose(_erased(cv2.transpose(ink), upright_rules, uprights.thickness, stroke)), dividers
 
 
 def _bars(mask: Grey, stroke: float) -> Grey | None:
@@ -111,7 +105,7 @@ def _runs(ink: Grey, stroke: float) -> _Runs:
     crossed = np.bincount(runs.piece, stems) / pieces.area
     free = (crossed < MOST_CROSSED) | (pieces.width > 6 * LONG_STROKES * stroke)
     ordered = np.sort(runs.piece.astype(np.int64) * 256 + shades) % 256
-    return _Runs(runs, ordered[pieces.area.cumsum() - pieces.area // 3 - 1].clip(1), free, thickness)
+    return _Runs(runs, ordered[pieces.area.cumsum() - pieces.area // 2 - 1].clip(1), free, thickness)
 
 
 def _meetings(numbered_rules: Indices, uprights: _Runs, reach: int) -> Indices:
@@ -150,12 +144,11 @@ def _dividers(uprights: _Runs, is_tall: Flags, meetings: Indices, size: float) -
     ]
 
 
-def _erased(ink: Grey, rules: Grey, every_rule: Grey, thickness: int) -> Grey:
-    """Ink on a rule stays where it is clearly darker than the rule, or where a stroke comes out on both sides."""
+def _erased(ink: Grey, rules: Grey, thickness: int, stroke: float) -> Grey:
+    """Lifts the shade of the rules off the ink, and mends the strokes that come out on both sides of one."""
     if not cv2.countNonZero(rules):
         return ink
-    ceiling = cv2.convertScaleAbs(grown(every_rule, 5, 3), alpha=1.15, beta=30)
-    strokes = cv2.bitwise_and(ink, cv2.compare(ink, ceiling, cv2.CMP_GT))
-    bridges = cv2.min(closed(grown(strokes, 3, 1), 1, thickness + 6), ink)
-    is_hidden = cv2.threshold(ceiling, DARK, 255, cv2.THRESH_BINARY)[1]
-    return cv2.copyTo(cv2.max(bridges & is_hidden, strokes), grown(rules, 5, 3), ink.copy())
+    layer = cv2.min(opened(grown(ink, 1, 3), 3 * stroke, 1), grown(rules, 5, 3))
+    layer = cv2.convertScaleAbs(layer, alpha=1.2)
+    lifted = cv2.divide(cv2.subtract(ink, layer), cv2.max(~layer, 100), scale=255)
+    return cv2.min(closed(lifted, 1, thickness + 2), ink)

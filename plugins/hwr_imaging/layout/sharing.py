@@ -8,16 +8,16 @@ from hwr_imaging.layout.pieces import Indices, Ink
 from hwr_imaging.layout.ridges import COLUMNS, ROWS, Courses
 
 NOBODY = -1
-CORE = 0.3 * ROWS
+CORE = 0.4 * ROWS
 """A piece with ink this near to a ridge is a letter of that line."""
 REACH = 3 * ROWS
-ABOVE = 0.8
+ABOVE = 0.65
 """Distance above a ridge counts for less than distance below it, as more marks go above, and higher."""
 SHARED = 0.12
 """A piece with this much ink, in squared sizes, in the core of a second line is two letters that touch."""
-FURTHEST_MARK = 1.2
+FURTHEST_MARK = 1.6
 """In sizes, from the letters of a line."""
-NEARNESS = 1.0
+NEARNESS = 0.5
 """What the distance from a line's letters counts for in placing a mark, beside that from its ridge."""
 
 
