@@ -2,6 +2,7 @@
 
 import lzma
 import re
+import string
 from collections.abc import Iterable, Iterator
 from itertools import cycle
 from pathlib import Path
@@ -11,9 +12,11 @@ import numpy as np
 import hwr
 from hwr_reader.decoding.counting import Corpus, build
 from recipes import data
+from recipes.chance import pick
 from recipes.overlap import runs, without_test_text
 
 _ARTICLES = 12_000
+_CODES = 20_000
 _QUOTES = re.compile("[“”]")
 _CAPITALS_ONE_IN = 25
 """Articles that are counted again in capitals, as forms are often filled in."""
@@ -31,7 +34,7 @@ def vietnamese(packed: Path) -> hwr.State:
     # These labels lack their commas, and writers repeat one another's addresses.
     places = without_test_text(sorted({row["text"] for row in data.rows_of(folder / "kalapa-train.zip")}), folder)
     capitals = [text.upper() for text in news[::_CAPITALS_ONE_IN] + addresses * 2]
-    corpora = [Corpus(news), Corpus(addresses, 40), Corpus(places, 10), Corpus(capitals)]
+    corpora = [Corpus(news), Corpus(addresses, 40), Corpus(places, 10), Corpus(capitals), Corpus(_codes(), 10)]
     return build(
         [Corpus(_evenly_spelt(lines, profile.same), weight) for lines, weight in corpora], order=7, ngrams=340_000
     )
@@ -44,6 +47,13 @@ def tibetan(packed: Path) -> hwr.State:
     labels = [text for name in ("woodblock", "print", "handwritten") for text in _labels(folder / f"{name}-train.zip")]
     corpora = [Corpus(without_test_text(canon, folder)), Corpus(without_test_text(labels, folder), 15)]
     return build(corpora, order=9, ngrams=220_000)
+
+
+def _codes() -> list[str]:
+    """Such as KP4 or 29B1-123, so that the model does not turn a code's letters into digits or words."""
+    rng = np.random.default_rng(0)
+    shapes = ["L0", "LL0", "LL0", "LL0", "LLL0", "0L", "0L0", "0LL", "LL-0", "0L0-0", "L0L"]
+    return [re.sub("L", lambda _: pick(rng, string.ascii_uppercase), pick(rng, shapes)) for _ in range(_CODES)]
 
 
 def _labels(archive: Path) -> list[str]:

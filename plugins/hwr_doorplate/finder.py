@@ -29,7 +29,7 @@ WIDTH_POWER = 0.25
 
 
 class Finder(hwr.Segmenter):
-    """Finds house numbers in a photo with a small detector. Larger writing ranks higher, as a number is a plate's largest."""
+    """Finds house numbers in a photo. Larger writing ranks higher, as the number is a plate's largest."""
 
     needs_state = True
     tunable = frozenset({"size", "candidates", "threshold"})

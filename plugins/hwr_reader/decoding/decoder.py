@@ -14,7 +14,7 @@ _SURELY_BLANK = math.log(0.9)
 
 
 class Decoder:
-    """`state["calibration"]` has a row of weights for readings without the language model, and one for those with it."""
+    """`state["calibration"]` has a row of weights for readings without the language model, and one with it."""
 
     def __init__(self, state: State, use_language: bool = True) -> None:
         symbols = unpack_texts(state["symbols"])

@@ -24,7 +24,7 @@ _PER_STATE = 2
 _TRIED = 16
 """The most symbols that a wide search tries in one slot from one state."""
 _LONGEST_INVENTION = 100
-DEAREST = 8.0
+DEAREST = 6.0
 """The most nats that a language model may charge for one symbol, so that a name that is plainly written stands."""
 
 Choices: TypeAlias = list[tuple[float, int]]
