@@ -6,8 +6,9 @@ from hwr import UNREADABLE, Constraint, Floats, ModelError, Reading, State, Stri
 from hwr_reader.decoding.confidence import UNCALIBRATED, Doubts, calibrated, kinds_of
 from hwr_reader.decoding.extents import extents
 from hwr_reader.decoding.language import PREFIX, LanguageModel
-from hwr_reader.decoding.search import Found, Vocabulary, search
+from hwr_reader.decoding.search import Found, search
 from hwr_reader.decoding.slots import BLANK, Runs
+from hwr_reader.decoding.vocabulary import Vocabulary
 
 _SURELY_BLANK = math.log(0.9)
 """A constraint asks for writing, but gets none from a strip that is this likely to be empty."""

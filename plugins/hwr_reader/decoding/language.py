@@ -42,7 +42,7 @@ class LanguageModel:
         self._token_of = {char: token for token, char in enumerate(characters)}
         self._number = self._token_of.get(NUMBER)
         # Lines break anywhere, so a line is scored as if it stood between two of the commonest mark between words.
-        self._gap = self.tokens(next((char for char in characters if not is_in_word(char)), " "))
+        self._gap = self.tokens(next((char for char in characters if not _is_in_word(char)), " "))
         self.start = self.advance(ROOT, self._gap)[1]
 
     def tokens(self, text: str) -> Tokens:
@@ -74,7 +74,7 @@ class LanguageModel:
         return self.advance(node, self._gap)[0] or 0.0
 
 
-def is_in_word(char: str) -> bool:
+def _is_in_word(char: str) -> bool:
     return unicodedata.category(char)[0] in "LMN"
 
 

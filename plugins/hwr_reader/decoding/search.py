@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from hwr import UNREADABLE, Constraint
-from hwr_reader.decoding.language import ROOT, LanguageModel
+from hwr import Constraint
+from hwr_reader.decoding.language import ROOT
 from hwr_reader.decoding.slots import BLANK, DEPTH, Runs
+from hwr_reader.decoding.vocabulary import Vocabulary
 
 _BEAM, _MARGIN = 8, 7.0
 """How many hypotheses go on, and how many nats behind the best they may be."""
@@ -24,8 +25,6 @@ _PER_STATE = 2
 _TRIED = 16
 """The most symbols that a wide search tries in one slot from one state."""
 _LONGEST_INVENTION = 100
-DEAREST = 6.0
-"""The most nats that a language model may charge for one symbol, so that a name that is plainly written stands."""
 
 Choices: TypeAlias = list[tuple[float, int]]
 Path: TypeAlias = tuple[Any, int, int, float, float]
@@ -59,44 +58,6 @@ class Found(NamedTuple):
     rivals: list[Rival]
 
 
-class Vocabulary:
-    """A net's classes, as the search needs to know them."""
-
-    def __init__(self, symbols: Sequence[str], language: LanguageModel | None) -> None:
-        self.texts = ["", *symbols]
-        self.space = self.texts.index(" ") if " " in symbols else -1
-        self.language = language
-        self._tokens: dict[int, tuple[int, ...]] = {}
-        self._starting: dict[str, list[int]] = {}
-        for label, text in enumerate(symbols, 1):
-            self._starting.setdefault(text[:1], []).append(label)
-        self._initials = frozenset(self._starting) - {""}
-
-    def allowed(self, constraint: Constraint, state: Hashable) -> list[int]:
-        return [
-            label
-            for char in sorted(constraint.following(state, self._initials))
-            for label in self._starting[char]
-            if self.texts[label] == char or constraint.step(state, self.texts[label]) is not None
-        ]
-
-    def price(self, node: int, label: int) -> tuple[float, float, int]:
-        """What a symbol adds to a score after a node of the language model, its cost there, and the next node."""
-        language = self.language
-        if language is None:
-            return 0.0, 0.0, node
-        if (tokens := self._tokens.get(label)) is None:
-            tokens = self._tokens[label] = language.tokens(self.texts[label].replace(UNREADABLE, ""))
-        if not tokens:
-            return 0.0, 0.0, ROOT
-        cost, node = language.advance(node, tokens)
-        if cost is None:
-            return 0.0, 0.0, node
-        if cost > DEAREST:
-            cost = DEAREST
-        return language.bonus - language.weight * cost, cost, node
-
-
 def search(runs: Runs, vocabulary: Vocabulary, constraint: Constraint | None) -> Found | None:
     """The likeliest reading that the constraint accepts; None if the net's symbols can spell none."""
     beam = _Beam(vocabulary, constraint, _BEAM, _MARGIN, _BEAM)
@@ -105,7 +66,6 @@ def search(runs: Runs, vocabulary: Vocabulary, constraint: Constraint | None) ->
     # Only likely symbols were tried. That missed nothing if the result is likelier than any one that was left out.
     if constraint is None or beam.shortfall(sum(slot.choices[0][0] for slot in runs.slots)) < DEPTH:
         return beam.result()
-
     return _search_widely(runs, vocabulary, constraint)
 
 
@@ -208,11 +168,8 @@ class _Beam:
 
     def set_aside_accepted(self) -> bool:
         """Keep only the hypotheses that are not accepted yet but might still win. Returns whether there are any."""
-        language = self._vocabulary.language
         for total, path, node, _, _ in filter(self._is_accepted, self._live):
-            is_open = language and self._vocabulary.texts[path[2]][-1:].isalpha()
-            ending = language.weight * min(language.ending(node), DEAREST) if language and is_open else 0.0
-            self._finished.append((total - ending, path))
+            self._finished.append((total + self._vocabulary.ending(node, path[2]), path))
         best = max(map(_score, self._finished), default=-math.inf)
         self._live = [live for live in self._live if live[0] + _INVENTED > best and not self._is_accepted(live)]
         return bool(self._live)
