@@ -15,7 +15,7 @@ _AS_WRITTEN = hwr.Scoring()
 _LOWER_CASE = hwr.Scoring(ignore_case=True, as_space=",.-")
 _UNSPACED = hwr.Scoring(ignore=" ")
 _DIGITS = "0123456789"
-_WITHOUT_LANGUAGE = {"classify.language": False}
+_WITHOUT_LANGUAGE = {"classify.language_model": False}
 
 
 class Benchmark(NamedTuple):

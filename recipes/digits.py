@@ -15,7 +15,7 @@ from recipes.chance import Random, between, happens, pick
 from recipes.figures import Figures
 from recipes.glyph_rows import cropped, resized
 from recipes.lettering import Lettering
-from recipes.numbers import digits, number
+from recipes.numerals import digits, number
 from recipes.printing import SYMBOLS, TIBETAN_LETTERS, Foreign, Printer
 from recipes.recipe import Materials, Recipe, held_out_glyphs, held_out_lines, one_of, real_lines, scanned, validation
 from recipes.scanning import place
@@ -125,6 +125,8 @@ def recipe(materials: Materials) -> Recipe:
         Source(2.5, unreadable.no_writing),
     ]
     mix = Mix(symbols=ALPHABET, sources=sources, fillers=[digit], width=_ROW, place=partial(place, stretch=STRETCH))
-    validations = {name: validation(held_out_glyphs(folder / f"{name}-train.npz"), STRETCH) for name in ("mnist", "usps")}
+    validations = {
+        name: validation(held_out_glyphs(folder / f"{name}-train.npz"), STRETCH) for name in ("mnist", "usps")
+    }
     validations["cheques"] = validation(held_out_lines(folder / "cheques-train.zip"), STRETCH, _as_cheque_labels)
     return Recipe(mix, validations, Shape((16, 48, 64), 128, (1, 1, 2, 1), (1, 2)), batch=96)

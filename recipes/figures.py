@@ -50,5 +50,7 @@ class Figures:
         heights = np.concatenate(strokes)[:, 1]
         middle = ((heights.min() + heights.max()) / 2 + _MID_X_HEIGHT) * SIZE
         is_raised = character == "đ" and happens(rng, 0.3)
-        ink = pen.draw(rng, strokes, SIZE * (0.6 if is_raised else 1), thickness + (character == "." and happens(rng, 0.5)))
+        ink = pen.draw(
+            rng, strokes, SIZE * (0.6 if is_raised else 1), thickness + (character == "." and happens(rng, 0.5))
+        )
         return glyph_rows.cropped(ink), -0.35 * SIZE if is_raised else middle - (character == ".") * rng.uniform(0, 6)

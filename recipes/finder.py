@@ -52,7 +52,11 @@ def _stick(rng: Random, canvas: Grey, sign: Sign, boxes: list[Floats]) -> None:
     x, y = (rng.uniform(0, SIDE - (box[2:] - box[:2])) - box[:2]).astype(int).tolist()
     left, top = max(x, 0), max(y, 0)
     right, bottom = min(x + round(sign.image.shape[1] * across), SIDE), min(y + round(len(sign.image) * down), SIDE)
-    if right <= left or bottom <= top or any(b[0] < right and b[2] > left and b[1] < bottom and b[3] > top for b in boxes):
+    if (
+        right <= left
+        or bottom <= top
+        or any(b[0] < right and b[2] > left and b[1] < bottom and b[3] > top for b in boxes)
+    ):
         return
     tile = resized(sign.image, across, down)
     if happens(rng, 0.5):
@@ -61,7 +65,7 @@ def _stick(rng: Random, canvas: Grey, sign: Sign, boxes: list[Floats]) -> None:
         tile = cv2.warpAffine(tile, turn, tile.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
     tile = tile[top - y : bottom - y, left - x : right - x]
     canvas[top:bottom, left:right] = ~tile if happens(rng, 0.4) else tile
-    boxes.append(box + (x, y, x, y))
+    boxes.append(np.add(box, (x, y, x, y)))
 
 
 def _clutter(street: Streets, rng: Random) -> Grey:
@@ -109,7 +113,8 @@ def loss(net: Finder, batch: Batch) -> torch.Tensor:
     shared = _area(torch.minimum(reaches, sides))
     overlap = shared / (_area(reaches) + _area(sides) - shared)
     focal = functional.binary_cross_entropy_with_logits(logits, heat, reduction="none") * (logits.sigmoid() - heat) ** 2
-    return (4 * focal.sum() - 2 * (weight * overlap.clamp(min=1e-4).log()).sum()) / (weight.sum() + 1)
+    total: torch.Tensor = 4 * focal.sum() - 2 * (weight * overlap.clamp(min=1e-4).log()).sum()
+    return total / (weight.sum() + 1)
 
 
 def _area(sides: torch.Tensor) -> torch.Tensor:

@@ -97,7 +97,9 @@ class Lettering:
         margin = round(1.5 * size)
         canvas = np.pad(body, margin)
         solid = (body > 127).view(np.uint8)
-        thickness = round(2.6 * float(cv2.distanceTransform(np.pad(solid, 1), cv2.DIST_L2, 3).sum()) / (solid.sum() + 1))
+        thickness = round(
+            2.6 * float(cv2.distanceTransform(np.pad(solid, 1), cv2.DIST_L2, 3).sum()) / (solid.sum() + 1)
+        )
         corners = np.array([(margin, margin), (margin + body.shape[1], margin + len(body))]) / size
         strokes = [stroke * size for stroke in self.accents(rng, character, corners)]
         return pen.trace(canvas, strokes, max(1, thickness - 2))
@@ -124,7 +126,9 @@ class Lettering:
         if not careful and len(quick) >= 10:
             return pick(rng, quick)
         if base == "%":
-            rings = ([s * 0.55 + place for s in pick(rng, self._quick_letters["o"])] for place in [(0, -0.5), (0, 0.15)])
+            rings = (
+                [s * 0.55 + place for s in pick(rng, self._quick_letters["o"])] for place in [(0, -0.5), (0, 0.15)]
+            )
             return pen.in_a_row(rng, [next(rings), _shape(rng, "/"), next(rings)], rng.uniform(-0.2, -0.05))
         if base in self._careful_letters:
             return pen.reshaped(rng, pick(rng, self._careful_letters[base]), 0.05)
@@ -133,7 +137,7 @@ class Lettering:
         points = np.concatenate(strokes)
         if base in "đĐ":
             top = points[points[:, 1].argmin()]
-            centre = top + (0, 0.22) if base == "đ" else np.array([points[:, 0].min() + 0.12, -0.22])
+            centre = np.add(top, (0, 0.22)) if base == "đ" else np.array([points[:, 0].min() + 0.12, -0.22])
             return [*strokes, centre + rng.normal([(-0.22, 0), (0.22, -0.02)], 0.03)]
         corner = points[(points[:, 0] - points[:, 1]).argmax()]
         size = rng.uniform(0.8, 1.5)

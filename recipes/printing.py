@@ -1,6 +1,6 @@
 """Sets text in whichever of a folder's fonts can show it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from hwr import UNREADABLE, Grey
@@ -26,7 +26,7 @@ class Printer:
     def faces_for(self, text: str) -> list[Typeface]:
         return [face for face in self._faces if face.covers(text)]
 
-    def print(self, rng: Random, text: str, wobble: float = 0.9, spacing: Sequence[float] = (-1, 2)) -> Grey:
+    def print(self, rng: Random, text: str, wobble: float = 0.9, spacing: tuple[float, float] = (-1, 2)) -> Grey:
         """`wobble` and `spacing` are the most, and the range, that `typeset` is given."""
         return typeset(rng, pick(rng, self.faces_for(text)), text, rng.uniform(0, wobble), rng.uniform(*spacing))
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 import hwr
 from hwr_imaging.light import flatten
+from hwr_imaging.lines import Lines
 from hwr_reader.strips import HEIGHT, straighten
 from hwr_reader.training.net import Shape
 from hwr_reader.training.rows import DrawLine, Example, Fold, Mix
@@ -18,6 +19,10 @@ from recipes.splicing import Cutter, Piece, Splicer
 
 DrawInk: TypeAlias = Callable[[Random], tuple[hwr.Grey, str]]
 """Gives ink of any size and slope, and its text."""
+
+_SEGMENTED_ONE_IN = 3
+_LEAST_READ_WHOLE, _LEAST_READ_SEGMENTED = 0.4, 0.85
+"""A line of which less is read has the wrong label, or the segmenter has taken only a part of it."""
 
 
 class Materials(NamedTuple):
@@ -52,12 +57,18 @@ def one_of(*draws: DrawLine) -> DrawLine:
 def real_lines(
     lines: Sequence[data.Picture], cutter: Cutter, widest: int, ending: str = "", ruled: bool = False
 ) -> Splicer:
-    def cut(line: data.Picture) -> list[Piece]:
-        strip = strip_of(~flatten(line.image), ruled)
-        return cutter.cut(strip, line.text) if strip.size else []
+    """Each line as its set cuts it, and some also as the page segmenter does."""
+
+    def cut(index: int, line: data.Picture) -> list[tuple[list[Piece], str]]:
+        whole = hwr.Region(flatten(line.image), "page")
+        found = Lines().segment(whole) if index % _SEGMENTED_ONE_IN == 0 else []
+        fullest = sorted(found, key=lambda region: int((~region.image).sum()))[-1:]
+        versions = [(whole, _LEAST_READ_WHOLE), *((region, _LEAST_READ_SEGMENTED) for region in fullest)]
+        strips = [(strip_of(~region.image, ruled), least_read) for region, least_read in versions]
+        return [(cutter.cut(strip, line.text, least_read), line.writer) for strip, least_read in strips if strip.size]
 
     with ThreadPoolExecutor() as pool:
-        found = [(pieces, line.writer) for pieces, line in zip(pool.map(cut, lines), lines, strict=True) if pieces]
+        found = [version for both in pool.map(cut, range(len(lines)), lines) for version in both if version[0]]
     return Splicer([pieces for pieces, _ in found], [writer for _, writer in found], widest, ending)
 
 

@@ -38,7 +38,9 @@ def photographed(rng: Random, ink: Grey, patterned: float, lowest: int) -> Grey:
 def _guilloche(rng: Random, shape: tuple[int, ...]) -> Floats:
     ys, xs = np.indices(shape, np.float32)
     waves = [
-        np.sin(rng.uniform(0.6, 1.6) * (ys + rng.normal(0, 0.5) * xs + rng.uniform(0, 9) * np.sin(xs / rng.uniform(6, 30))))
+        np.sin(
+            rng.uniform(0.6, 1.6) * (ys + rng.normal(0, 0.5) * xs + rng.uniform(0, 9) * np.sin(xs / rng.uniform(6, 30)))
+        )
         for _ in range(between(rng, 1, 2))
     ]
     pattern: Floats = np.max(waves, axis=0).clip(0) ** 3
@@ -49,7 +51,9 @@ def place(rng: Random, strip: Grey, stretch: float) -> Floats:
     """The trainer's distortion, after what small print and boldly squared paper do to a strip."""
     if happens(rng, 0.03):
         pitch, thickness, shade = between(rng, 16, 60), between(rng, 1, 2), between(rng, 60, 190)
-        ys, xs = (np.flatnonzero((np.arange(side) + between(rng, 0, pitch)) % pitch < thickness) for side in strip.shape)
+        ys, xs = (
+            np.flatnonzero((np.arange(side) + between(rng, 0, pitch)) % pitch < thickness) for side in strip.shape
+        )
         strip = strip.copy()
         strip[ys], strip[:, xs] = np.maximum(strip[ys], shade), np.maximum(strip[:, xs], shade)
     if happens(rng, 0.06):

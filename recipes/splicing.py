@@ -3,6 +3,7 @@
 A few thousand lines are soon learnt by heart. Their pieces are not.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -31,12 +32,16 @@ class Cutter:
         self._network, self._stretch, self._after = LineNetwork(state["graph"]), stretch, after
         self._symbols = ["", *hwr.unpack_texts(state["symbols"])]
 
-    def cut(self, ink: hwr.Grey, text: str) -> list[Piece]:
+    def cut(self, ink: hwr.Grey, text: str, least_read: float) -> list[Piece]:
+        """No pieces unless the share `least_read` of `text` is read in `ink`."""
         read, columns = self._read(ink)
         darkness = cv2.blur(ink.sum(0, dtype=np.float32)[None], (5, 1))[0]
         kept = [index for index, character in enumerate(text) if character != " "]
         cuts = [(0, 0)]
-        for block in Levenshtein.opcodes([text[index].lower() for index in kept], read).as_matching_blocks():
+        blocks = Levenshtein.opcodes([text[index].lower() for index in kept], read).as_matching_blocks()
+        if sum(block.size for block in blocks) < least_read * len(kept):
+            return []
+        for block in blocks:
             for step in range(1, block.size):
                 place = kept[block.a + step]
                 left, right = columns[block.b + step - 1 : block.b + step + 1]
@@ -48,7 +53,9 @@ class Cutter:
     def _read(self, ink: hwr.Grey) -> tuple[list[str], list[int]]:
         """The characters but for spaces, in lower case, and the column of each."""
         scale = HEIGHT / len(ink) * self._stretch
-        strip = cv2.resize(ink, (round(ink.shape[1] * scale), HEIGHT), interpolation=cv2.INTER_AREA) / np.float32(255)
+        strip = cv2.resize(ink, (math.ceil(ink.shape[1] * scale), HEIGHT), interpolation=cv2.INTER_AREA) / np.float32(
+            255
+        )
         best = self._network.logits([strip])[0].argmax(1)
         frames = np.flatnonzero(np.diff(best, prepend=0))
         columns = (((frames + 0.5) * FRAME_WIDTH - MARGIN) / scale).clip(0, ink.shape[1] - 1).astype(int)

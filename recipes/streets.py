@@ -11,12 +11,28 @@ from hwr import Floats, Grey
 from recipes import data
 from recipes.chance import Random, between, happens, pick
 from recipes.glyph_rows import cropped, resized
-from recipes.numbers import digits
+from recipes.numerals import digits
 from recipes.printing import Printer
 
 PHOTO_SETS = ("doorplate/svhn-train.zip", "doorplate/svhn-train-extra.zip")
 _LETTERS = "ABCD" * 6 + "EF" * 2 + "GHJKLMNPQRSTUVWXYZ"
-_PATTERNS = [*["n"] * 9, "ns", "ns", "ns", "Ln", "L-n", "L/n", "m/m", "n/m", "n/m/m", "m/ms", "m-n", "m.m", "L n", "LLn"]
+_PATTERNS = [
+    *["n"] * 9,
+    "ns",
+    "ns",
+    "ns",
+    "Ln",
+    "L-n",
+    "L/n",
+    "m/m",
+    "n/m",
+    "n/m/m",
+    "m/ms",
+    "m-n",
+    "m.m",
+    "L n",
+    "LLn",
+]
 _PATTERNS += ["W n", "No.m", "mL-m", "Lm-m", "Lm.m"]
 """n is a number, m a short one, s a suffix, L a capital and W a word."""
 
@@ -40,12 +56,13 @@ def askew(rng: Random, sign: Sign) -> Sign:
         return sign
     slope = rng.uniform(-1, 1) * min(0.75, 1.2 * height / max(width, 1))
     matrix = np.array([[1, -slope * rng.random(), 0], [slope, 1, 0]])
-    middle, size = (sign.box[:2] + sign.box[2:]) / 2, np.array(sign.image.shape[::-1]) + (0, round(height))
-    matrix[:, 2] = middle + (0, height / 2) - matrix[:, :2] @ middle
+    middle, size = (sign.box[:2] + sign.box[2:]) / 2, np.add(sign.image.shape[::-1], (0, round(height)))
+    lowered = np.add(middle, (0, height / 2))
+    matrix[:, 2] = lowered - matrix[:, :2] @ middle
     image = cv2.warpAffine(sign.image, matrix, size.tolist(), borderMode=cv2.BORDER_REPLICATE)
     # Characters seldom fill the corners of their box.
     reach = np.array([width + 0.5 * abs(matrix[0, 1]) * height, height + 0.7 * abs(slope) * width]) / 2
-    return Sign(image, sign.text, np.tile(middle + (0, height / 2), 2) + np.concatenate([-reach, reach]))
+    return Sign(image, sign.text, np.concatenate([lowered - reach, lowered + reach]))
 
 
 def word(rng: Random) -> str:
@@ -55,7 +72,9 @@ def word(rng: Random) -> str:
 
 def _suffix(rng: Random) -> str:
     capital = pick(rng, _LETTERS)
-    return pick(rng, [*[capital] * 7, *[pick(rng, "aaabcde")] * 2, "bis", "bis", " bis", "Bis", "BIS", "ter", "/" + capital])
+    return pick(
+        rng, [*[capital] * 7, *[pick(rng, "aaabcde")] * 2, "bis", "bis", " bis", "Bis", "BIS", "ter", "/" + capital]
+    )
 
 
 def _prefix(rng: Random) -> str:
@@ -114,7 +133,7 @@ class Streets:
             return self.lengthened(rng)
         under += (shade - under) * cover[:height]
         image = np.hstack([image[:, :edge], patch.astype(np.uint8), image[:, edge:]])
-        return Sign(image, text + extra if is_suffix else extra + text, box + (0, 0, width + gap, 0))
+        return Sign(image, text + extra if is_suffix else extra + text, np.add(box, (0, 0, width + gap, 0)))
 
     def drawn(self, rng: Random, text: str | None = None) -> Sign:
         text = text or address(rng)

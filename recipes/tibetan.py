@@ -13,7 +13,7 @@ import numpy as np
 
 from hwr import UNREADABLE, Grey
 from hwr_reader.training.net import Shape
-from hwr_reader.training.rows import Example, Mix, Source, stacks
+from hwr_reader.training.rows import DrawLine, Example, Mix, Source, stacks
 from recipes import data, glyph_rows, unreadable
 from recipes.chance import Random, between, flattened, happens, pick
 from recipes.printing import TIBETAN_LETTERS, Foreign, Printer
@@ -72,7 +72,9 @@ def _syllables(texts: Iterable[str]) -> Counter[str]:
 class Typesetter:
     def __init__(self, materials: Materials, scripture: str, syllables: Counter[str], alphabet: Alphabet) -> None:
         self._scripture, self._characters = scripture, alphabet.characters
-        readable = {text: count for text, count in syllables.items() if text[0].isalpha() and set(text) <= self._characters}
+        readable = {
+            text: count for text, count in syllables.items() if text[0].isalpha() and set(text) <= self._characters
+        }
         self._rare = flattened(readable, 0.25)
         fonts = sorted((materials.fonts / "tibetan").iterdir())
         books = [font for font in fonts if re.search("OuChan|DDC|Machine|Noto|Jomolhari", font.name)]
@@ -120,7 +122,7 @@ class Typesetter:
         return " ".join(text.split()) or pick(rng, TIBETAN_LETTERS)
 
     def _with_modern_signs(self, rng: Random, text: str) -> str:
-        opening, closing = pick(rng, ["()", "()", "[]", "“”", "——", "--", "༺༻"])
+        opening, closing = list(pick(rng, ["()", "()", "[]", "“”", "——", "--", "༺༻"]))
         page, word = between(rng, 0, 10 ** between(rng, 1, 4)), pick(rng, self._rare)
         forms = [f"{page} {text}", f"{text} {page}", f"{text}{opening}{word}{closing}{word}"]
         return pick(rng, [*forms, f"{opening}{page}{closing} {text}", f"{opening} {page} {closing}", str(page)])
@@ -137,7 +139,9 @@ def recipe(materials: Materials) -> Recipe:
 
     cutter = Cutter(materials.earlier, STRETCH, after="་ ")
     woodblock, books, manuscripts = (
-        real_lines([_by_book(line) for line in lines if alphabet.characters.issuperset(line.text)], cutter, _WIDEST_STRIP)
+        real_lines(
+            [_by_book(line) for line in lines if alphabet.characters.issuperset(line.text)], cutter, _WIDEST_STRIP
+        )
         for lines in sets.values()
     )
     consonants = glyph_rows.bank(data.glyphs(folder / "consonants-train.npz", held_out=None))
@@ -166,8 +170,8 @@ def recipe(materials: Materials) -> Recipe:
     foreign = one_of(scanned(latin_word), scanned(Foreign(materials.fonts).word))
     unspellable = one_of(struck, foreign, unreadable.no_writing)
     sources = [
-        Source(14, woodblock.excerpt, _unspaced),
-        Source(13, woodblock.spliced, _unspaced),
+        Source(14, _closer(woodblock.excerpt), _unspaced),
+        Source(13, _closer(woodblock.spliced), _unspaced),
         Source(7, books.excerpt, _unspaced),
         Source(2, books.spliced, _unspaced),
         Source(10, manuscripts.excerpt, _unspaced),
@@ -191,6 +195,16 @@ def recipe(materials: Materials) -> Recipe:
         lines = [(image, respelt(text)) for image, text in held_out_lines(folder / f"{name}-train.zip")]
         validations[name] = validation(lines, STRETCH, _unspaced)
     return Recipe(mix, validations, Shape((32, 64, 96), 224, (1, 1, 2, 1, 2, 1), (1, 2)), batch=32)
+
+
+def _closer(draw: DrawLine) -> DrawLine:
+    """Now and then with less of the neighbouring lines."""
+
+    def draw_line(rng: Random) -> Example:
+        strip, text = draw(rng)
+        return strip[between(rng, 0, 8) : TALL - between(rng, 0, 8)] if happens(rng, 0.3) else strip, text
+
+    return draw_line
 
 
 def _by_book(line: data.Picture) -> data.Picture:

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeAlias
+from typing import Annotated, Generic, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import torch
 import typer
+from msgspec import structs
 from safetensors.numpy import load_file, save
 
 import hwr
@@ -68,6 +69,22 @@ def _finder_job(street: Streets, start: hwr.State | None) -> Job[Finder]:
     return Job(net, loop.Task(scene, finder.loss), finder.BATCH, weights.weights_of, exported)
 
 
+def _run(job: Job[loop.Net], plan: loop.Plan, compiled: bool, output: Path) -> None:
+    """The weights are written as training goes, and in the end with their int8 graph."""
+
+    def keep(arrays: hwr.State) -> None:
+        with hwr.atomic_write(output) as file:
+            file.write(save({key: np.ascontiguousarray(array) for key, array in arrays.items()}))
+
+    def report(progress: loop.Progress, best: loop.Net) -> None:
+        keep(job.weights(best))
+        print(f"{progress.seconds:.0f} s, {progress.steps} steps, loss {progress.loss:.3f}", job.errors(best))
+
+    learning = job.task._replace(loss=torch.compile(job.task.loss, disable=not compiled))
+    best, _ = loop.train(job.net, learning, structs.replace(plan, batch=job.batch), report)
+    keep(job.export(best))
+
+
 def main(
     name: Name,
     data: Annotated[Path, typer.Argument(help="The folder of packed sets.")],
@@ -80,28 +97,13 @@ def main(
     compiled: Annotated[bool, typer.Option(help="Spend a minute on making each step quicker.")] = False,
     seed: int = 0,
 ) -> None:
+    plan = loop.Plan(seconds=60 * minutes, batch=0, rate=rate, checks=_CHECKS, workers=workers, pool=_POOL, seed=seed)
     earlier = load_file(start) if start else None
-    job: Job[Any]
     if name == "finder":
-        job = _finder_job(Streets(data, fonts), earlier)
+        _run(_finder_job(Streets(data, fonts), earlier), plan, compiled, output)
     else:
         materials = Materials(data, fonts, hwr.Model.open(shipped(name)).state("reader.ctc"))
-        job = _reader_job(import_module(f"recipes.{name}").recipe(materials), earlier)
-
-    def keep(arrays: hwr.State) -> None:
-        with hwr.atomic_write(output) as file:
-            file.write(save({key: np.ascontiguousarray(array) for key, array in arrays.items()}))
-
-    def report(progress: loop.Progress, best: Any) -> None:
-        keep(job.weights(best))
-        print(f"{name}: {progress.seconds:.0f} s, {progress.steps} steps, loss {progress.loss:.3f}", job.errors(best))
-
-    plan = loop.Plan(
-        seconds=60 * minutes, batch=job.batch, rate=rate, checks=_CHECKS, workers=workers, pool=_POOL, seed=seed
-    )
-    loss = torch.compile(job.task.loss, disable=not compiled)
-    best, _ = loop.train(job.net, job.task._replace(loss=loss), plan, report)
-    keep(job.export(best))
+        _run(_reader_job(import_module(f"recipes.{name}").recipe(materials), earlier), plan, compiled, output)
 
 
 if __name__ == "__main__":

@@ -89,8 +89,8 @@ def _stain(rng: Random, canvas: Grey) -> Grey:
     canvas = canvas[:, : between(rng, 50, 130)]
     ys, xs = (np.linspace(-1, 1, side) for side in canvas.shape)
     depth = 0.75 - np.hypot(xs, ys[:, None]) + 0.13 * _clouds(rng, canvas, 16) + 0.04 * _clouds(rng, canvas, 4)
-    stain: Floats = (depth * rng.uniform(2, 20)).clip(0, 1) * (1 - rng.uniform(0, 0.3) * _clouds(rng, canvas, 9))
-    return (stain.clip(0, 1) * rng.uniform(120, 255)).astype(np.uint8)
+    stain = (depth * rng.uniform(2, 20)).clip(0, 1) * (1 - rng.uniform(0, 0.3) * _clouds(rng, canvas, 9))
+    return cv2.convertScaleAbs(stain, alpha=rng.uniform(120, 255))
 
 
 def _grain(rng: Random, canvas: Grey) -> Grey:
@@ -104,7 +104,9 @@ def _rules(rng: Random, canvas: Grey) -> Grey:
     strokes = [rng.normal([(0, y), (width, y)], 1) for y in rng.uniform(2, TALL - 2, between(rng, 1, 3))]
     if happens(rng, 0.5):
         strokes = [np.array([(0, y), (width, y)]) for y in (3, TALL - 3)]
-        strokes += [np.array([(x, 3), (x, TALL - 3)]) for x in np.linspace(2, width - 2, between(rng, 2, 2 + width // 50))]
+        strokes += [
+            np.array([(x, 3), (x, TALL - 3)]) for x in np.linspace(2, width - 2, between(rng, 2, 2 + width // 50))
+        ]
     return pen.trace(canvas, strokes, between(rng, 1, 4))
 
 

@@ -18,7 +18,7 @@ from recipes.chance import Random, between, flattened, happens, pick
 from recipes.figures import Figures
 from recipes.glyph_rows import cropped, resized
 from recipes.lettering import Lettering
-from recipes.numbers import digits, number
+from recipes.numerals import digits, number
 from recipes.overlap import without_test_text
 from recipes.printing import SYMBOLS, TIBETAN_LETTERS, Foreign, Printer
 from recipes.recipe import Materials, Recipe, held_out_lines, one_of, real_lines, scanned, validation

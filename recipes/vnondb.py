@@ -136,5 +136,7 @@ def separate_letters(words: Iterable[tuple[str, Strokes]]) -> dict[str, list[Str
 def _of_usual_shape(letters: list[Strokes]) -> list[Strokes]:
     """Where the count of groups was right by chance, half a letter or two joined ones have an odd shape."""
     widths, heights = np.log([np.ptp(np.concatenate(letter), axis=0) + 0.01 for letter in letters]).T
-    usual = (np.abs(heights - np.median(heights)) < 0.45) & (np.abs(widths - heights - np.median(widths - heights)) < 0.4)
+    usual = (np.abs(heights - np.median(heights)) < 0.45) & (
+        np.abs(widths - heights - np.median(widths - heights)) < 0.4
+    )
     return [letter for letter, keep in zip(letters, usual, strict=True) if keep]

@@ -8,7 +8,7 @@ def digits(rng: Random, fewest: int, most: int) -> str:
 
 
 def amount(rng: Random) -> str:
-    thousands, point = pick(rng, [".,", ".,", ",.", ",.", " ,"])
+    thousands, point = pick(rng, [(".", ","), (",", ".")] * 2 + [(" ", ",")])
     groups = [pick(rng, ["000", digits(rng, 3, 3), digits(rng, 1, 1) + "00"]) for _ in range(between(rng, 0, 3))]
     whole = thousands.join([str(between(rng, 0, pick(rng, [9, 99, 999]))), *groups])
     return whole + point + digits(rng, 1, 2) if happens(rng, 0.3 if groups else 0.9) else whole
