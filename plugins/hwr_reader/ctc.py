@@ -21,6 +21,7 @@ class Ctc(hwr.Classifier):
     """Reads each strip with a convolutional CTC net and a beam search, under any constraint and language model."""
 
     takes: ClassVar[hwr.Kind] = "strips"
+    fine_tunes = True
     tunable = frozenset({"language_model", "ngrams"})
 
     language_model: bool = True

@@ -89,6 +89,7 @@ def test_train_writes_a_model_and_nfd_labels_train_as_nfc(images, cli):
     assert Path("nfc.hwr").read_bytes() == Path("nfd.hwr").read_bytes()
     assert cli("run", "--model", "nfd.hwr", "set").stdout.split() == ["x", "ệ"]
     assert "is an input" in cli("train", "--from", "nfc.hwr", "--output", "nfc.hwr", "set").stderr
+    assert "train it afresh" in cli("train", "--from", "nfc.hwr", "--output", "more.hwr", "set").stderr
 
 
 def test_eval_gives_rates_confusions_and_a_report(toy, cli, save):
