@@ -16,7 +16,7 @@ import hwr
 from hwr_digits.growing import Tree, grow_tree
 from hwr_digits.voting import Forest, standardised
 
-BUSY_TRAFFIC = 0.02
+BUSY_TRAFFIC = 0.04
 """A split that this share of the samples pass is cheaper to work out for all of them than to look up for each."""
 
 
@@ -29,9 +29,9 @@ class ObliqueForestClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
 
     def __init__(
         self,
-        n_estimators: int = 60,
+        n_estimators: int = 40,
         *,
-        max_features: int = 100,
+        max_features: int = 160,
         ridge: float = 3.0,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,

@@ -34,8 +34,8 @@ class Rodt(hwr.GlyphClassifier):
     Each node splits by LDA on a random choice of `features`; `ridge` steadies LDA where few samples are left.
     """
 
-    trees: Annotated[int, Meta(ge=1, le=10_000)] = 60
-    features: Annotated[int, Meta(ge=1)] = 100
+    trees: Annotated[int, Meta(ge=1, le=10_000)] = 40
+    features: Annotated[int, Meta(ge=1)] = 160
     ridge: Annotated[float, Meta(gt=0)] = 3.0
 
     def fit(self, inputs: hwr.Floats, labels: Sequence[str], training: hwr.Training) -> None:
