@@ -20,6 +20,7 @@ from .errors import ModelError as ModelError
 from .errors import OutputError as OutputError
 from .errors import PluginError as PluginError
 from .errors import ProfileError as ProfileError
+from .errors import StepError as StepError
 from .errors import UsageError as UsageError
 from .errors import needs_extra as needs_extra
 from .estimator import as_estimator as as_estimator

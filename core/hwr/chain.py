@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_args, get_origin
 from msgspec import structs, to_builtins
 
 from hwr import plugins
-from hwr.errors import ModelError, PluginError, ProfileError, unknown
+from hwr.errors import HwrError, ModelError, PluginError, ProfileError, StepError, unknown
 from hwr.models import Model
 from hwr.options import convert_table, convert_value
 from hwr.profiles import Profile, Table
@@ -26,6 +26,23 @@ class Link(NamedTuple):
     step: Any
     table: Table
     """Its options with every default written out."""
+
+    def call(self, method: str, *arguments: Any) -> Any:
+        """Run one of the step's methods, and name the step if it fails."""
+        try:
+            return getattr(self.step, method)(*arguments)
+        except HwrError:
+            raise
+        except Exception as error:
+            hint = "; its model may be damaged" if needs_model(self.step) else ""
+            raise StepError(f"{self.key} failed with {type(error).__name__}: {error}{hint}") from error
+
+    def each(self, method: str, batch: Any, *arguments: Any) -> Any:
+        """Run a method that must give one item for each that it takes."""
+        given = self.call(method, batch, *arguments)
+        if len(given) != len(batch):
+            raise StepError(f"{self.key} was given {len(batch)} items and gave back {len(given)}")
+        return given
 
 
 class Chain:

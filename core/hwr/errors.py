@@ -8,6 +8,10 @@ class HwrError(Exception):
     exit_code = 1
 
 
+class StepError(HwrError):
+    """A step that failed on one input: a fault in its code, or arrays in the model that do not fit together."""
+
+
 class UsageError(HwrError):
     """Options that make no sense, alone or together."""
 

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias, get_args
 
-from hwr.chain import Chain
+from hwr.chain import Chain, Link
 from hwr.constraints import Constraint, constrain
-from hwr.errors import PluginError
 from hwr.readings import UNREADABLE, Reading, Symbol
 from hwr.regions import Region
 from hwr.results import Box, Level, Line
@@ -54,7 +53,7 @@ class Pipeline:
         self, inputs: Sequence[Region], constraint: Constraint | None, watch: Watch | None = None
     ) -> list[Outcome]:
         watch = watch or _unwatched
-        cuts = [self._cut(self.clean(region, watch), watch) for region in inputs]
+        cuts = [self._cut(self._clean(region, watch), watch) for region in inputs]
         every = [cut for of_input in cuts for cut in of_input]
         lines = [cut.line for cut in every if cut.glyphs is None]
         glyphs = [glyph for cut in every for glyph in cut.glyphs or ()]
@@ -66,34 +65,34 @@ class Pipeline:
             for region, of_input in zip(inputs, cuts, strict=True)
         ]
 
-    def clean(self, region: Region, watch: Watch = _unwatched) -> Region:
+    def _clean(self, region: Region, watch: Watch) -> Region:
         for link in self._preprocess if region.image.size else ():
-            region = link.step.preprocess(region)
+            region = link.call("preprocess", region)
             watch(link.key, [region])
         return region
 
     def _cut(self, whole: Region, watch: Watch) -> list[_Cut]:
         cuts = [_Cut(whole)] if whole.image.size else []
-        for _, key, step, _ in self._segment:
-            if _COARSE_TO_FINE.index(step.gives) <= _COARSE_TO_FINE.index(whole.level):
+        for link in self._segment:
+            if _COARSE_TO_FINE.index(link.step.gives) <= _COARSE_TO_FINE.index(whole.level):
                 continue
-            if step.gives == "glyph":
-                cuts = [_Cut(cut.line, _segment(step, cut.pieces)) for cut in cuts]
+            if link.step.gives == "glyph":
+                cuts = [_Cut(cut.line, _segment(link, cut.pieces)) for cut in cuts]
             else:
-                cuts = [_Cut(line) for cut in cuts for line in _segment(step, cut.pieces)]
-            watch(key, [piece for cut in cuts for piece in cut.pieces])
+                cuts = [_Cut(line) for cut in cuts for line in _segment(link, cut.pieces)]
+            watch(link.key, [piece for cut in cuts for piece in cut.pieces])
         return cuts
 
     def _readings(self, regions: list[Region], constraint: Constraint | None, watch: Watch) -> Iterator[Reading]:
         for start in range(0, len(regions), _BATCH):
             chunk = regions[start : start + _BATCH]
             readings: list[Reading] = [() if region.legible else [Symbol(UNREADABLE, 0.0)] for region in chunk]
-            if inked := [index for index, region in enumerate(chunk) if region.legible and not is_blank(region)]:
+            if inked := [index for index, region in enumerate(chunk) if region.legible and not _is_blank(region)]:
                 batch = [chunk[index] for index in inked]
                 for link in self._extract:
-                    batch = one_each(link.key, link.step.extract(batch), len(inked))
+                    batch = link.each("extract", batch)
                     watch(link.key, batch)
-                found = one_each(self._classify.key, self._classify.step.classify(batch, constraint), len(inked))
+                found = self._classify.each("classify", batch, constraint)
                 for index, reading in zip(inked, found, strict=True):
                     readings[index] = reading
             yield from readings
@@ -128,9 +127,7 @@ class Pipeline:
             own = [_WORD_GAP, *reading] if glyph.starts_word and symbols and reading else reading
             symbols += own
             boxes += [glyph.box] * len(own)
-        spelt = (
-            one_each(self._classify.key, self._classify.step.in_context(symbols, boxes), len(boxes)) if boxes else []
-        )
+        spelt = self._classify.each("in_context", symbols, boxes) if boxes else []
         if constraint and spelt:
             from hwr.constraints.spelling import spell
 
@@ -158,19 +155,14 @@ class Pipeline:
         return make_line(symbols, locate, self.profile.word_ends, region.block)
 
 
-def is_blank(region: Region) -> bool:
+def _is_blank(region: Region) -> bool:
     return int(region.image.max()) - int(region.image.min()) < _BLANK_CONTRAST
 
 
-def one_each(step: str, batch: Any, count: int) -> Any:
-    if len(batch) != count:
-        raise PluginError(f"{step} was given {count} items and gave back {len(batch)}")
-    return batch
-
-
-def _segment(step: Any, regions: list[Region]) -> list[Region]:
-    found = (part for region in regions for part in (step.segment(region) if region.legible else [region]))
-    return [part if part.level == step.gives else part.replace(level=step.gives) for part in found if part.image.size]
+def _segment(link: Link, regions: list[Region]) -> list[Region]:
+    level = link.step.gives
+    found = (part for region in regions for part in (link.call("segment", region) if region.legible else [region]))
+    return [part if part.level == level else part.replace(level=level) for part in found if part.image.size]
 
 
 def _best_first(scored: list[tuple[float, Line]]) -> list[Line]:

@@ -15,7 +15,6 @@ from hwr.chain import Chain, Link, family, needs_model
 from hwr.datasets import Sample
 from hwr.errors import DatasetError, ModelError, UsageError
 from hwr.models import Model
-from hwr.pipeline import one_each
 from hwr.profiles import Profile, Table, load_profile
 from hwr.regions import Region
 from hwr.results import Level
@@ -112,7 +111,7 @@ def _prepare(level: Level, links: list[Link], images: Sequence[Grey]) -> Any:
 def _through(links: list[Link], batch: Any) -> Any:
     for link in links:
         if link.stage == "preprocess":
-            batch = [link.step.preprocess(region) for region in batch]
+            batch = [link.call("preprocess", region) for region in batch]
         elif link.stage == "extract":
-            batch = one_each(link.key, link.step.extract(batch), len(batch))
+            batch = link.each("extract", batch)
     return batch

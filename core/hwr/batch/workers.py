@@ -6,7 +6,7 @@ from typing import Protocol, TypeAlias
 
 from hwr.batch.inputs import Failure
 from hwr.documents import Scan
-from hwr.errors import HwrError, InputError
+from hwr.errors import HwrError, InputError, StepError
 from hwr.results import Page
 
 Result: TypeAlias = Page | Failure
@@ -45,9 +45,9 @@ def read_scans(reader: Reader, scans: Sequence[Scan]) -> list[Result]:
 def _read(reader: Reader, scan: Scan) -> Result:
     try:
         return reader.read(scan)
-    except HwrError as error:
-        if not isinstance(error, InputError):
-            raise  # a fault of the model or the settings, which every other page would meet too
-        return Failure(str(error) if str(error).startswith(scan.source) else f"{scan.name}: {error}")
-    except Exception as error:  # one page that trips up a step must not end a batch of thousands
+    except (InputError, StepError) as error:
+        return Failure(str(error) if str(error).startswith(scan.source) else f"{scan.name}: {error}", error.exit_code)
+    except HwrError:
+        raise  # a fault of the model or the settings, which every other page would meet too
+    except Exception as error:  # one odd page must not end a batch of thousands
         return Failure(f"{scan.name}: reading failed with {type(error).__name__}: {error}", HwrError.exit_code)
