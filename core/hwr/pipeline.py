@@ -87,7 +87,7 @@ class Pipeline:
         for start in range(0, len(regions), _BATCH):
             chunk = regions[start : start + _BATCH]
             readings: list[Reading] = [() if region.legible else [Symbol(UNREADABLE, 0.0)] for region in chunk]
-            if inked := [index for index, region in enumerate(chunk) if region.legible and not _is_blank(region)]:
+            if inked := [index for index, region in enumerate(chunk) if region.legible and not is_blank(region)]:
                 batch = [chunk[index] for index in inked]
                 for link in self._extract:
                     batch = link.each("extract", batch)
@@ -155,7 +155,7 @@ class Pipeline:
         return make_line(symbols, locate, self.profile.word_ends, region.block)
 
 
-def _is_blank(region: Region) -> bool:
+def is_blank(region: Region) -> bool:
     return int(region.image.max()) - int(region.image.min()) < _BLANK_CONTRAST
 
 

@@ -36,6 +36,8 @@ class Forest:
         nodes = np.tile(roots, len(samples)).astype(np.intp)
         ballots = []
         while len(nodes):
+            if len(ballots) > len(thresholds):
+                raise hwr.ModelError("the model is damaged: a tree of its forest has a loop")
             arrived = nodes < 0
             ballots.append(rows[arrived] * self._classes + ~nodes[arrived])
             rows, nodes = rows[~arrived], nodes[~arrived]

@@ -11,7 +11,7 @@ from hwr.arrays import Grey
 from hwr.chain import Link
 from hwr.constraints import constrain
 from hwr.features import Strip
-from hwr.pipeline import is_blank, one_each
+from hwr.pipeline import is_blank
 from hwr.plugins import STAGES
 from hwr.readings import Symbol
 from hwr.regions import Region
@@ -58,8 +58,7 @@ def _apply(link: Link, batch: Any) -> Any:
         return [part for region in batch for part in link.step.segment(region)]
     if len(batch) == 0:
         return []
-    given = link.step.extract(batch) if link.stage == "extract" else link.step.classify(batch, None)
-    return one_each(link.key, given, len(batch))
+    return link.each("extract", batch) if link.stage == "extract" else link.each("classify", batch, None)
 
 
 def input_not_mutated(step: Placed, images: list[Grey]) -> None:
