@@ -15,9 +15,10 @@ from benchmarks.accuracy import BENCHMARKS
 from benchmarks.speed.measuring import print_row
 from hwr.evaluation import Case, spread
 from hwr_reader.decoding.calibration import held_out, judge
-from recipes import numbers, pen
+from recipes import numerals, pen
 from recipes.chance import Random, pick
 from recipes.lettering import Lettering
+from recipes.pen import Strokes
 
 Table = Literal["language", "strangers", "confidence", "separators", "speed"]
 
@@ -29,6 +30,8 @@ quantity through knowledge merci danke bonjour laptop deadline"""
 RARE_NAMES = """Ksor Rmah Siu Kpa Mlo Nie Ayun Hwing Krong Buk Ea Kar Sup Mgar Prong Glei Kbang Pleiku Rlap Mnong Jrai
 Bahnar Katu Hmok Knul Adrong Rcom Nay Blao Dasar"""
 _BINS = 10
+_CLEAR_GAP = 0.25
+"""Beside a point, in letter heights. With less, a thick pen often merges it into a digit, and nobody could see it."""
 
 _BY_NAME = {benchmark.name.partition("/")[2]: benchmark for benchmark in BENCHMARKS}
 
@@ -69,19 +72,19 @@ def strangers(sets: Path, data: Path, limit: int) -> None:
     writers: dict[str, Callable[[], str]] = {
         "foreign words and names": lambda: pick(rng, FOREIGN.split()),
         "names from minority languages": lambda: pick(rng, RARE_NAMES.split()),
-        "codes": lambda: "".join(pick(rng, "ABCDEFGHKLMNPRTUVXY") for _ in range(2)) + numbers.digits(rng, 2, 5),
-        "amounts": lambda: numbers.amount(rng).replace(" ", "."),
+        "codes": lambda: "".join(pick(rng, "ABCDEFGHKLMNPRTUVXY") for _ in range(2)) + numerals.digits(rng, 2, 5),
+        "amounts": lambda: numerals.amount(rng).replace(" ", "."),
     }
     for kind, word in writers.items():
         texts = [" ".join(word() for _ in range(4)) for _ in range(min(limit, 150))]
-        samples = [_written(rng, lettering, text) for text in texts]
+        samples = [_sample(rng, lettering.spell(rng, text), text) for text in texts]
         scores = (_BY_NAME[LINE_SETS[0]].score(samples, is_on) for is_on in (False, True))
         wrong = [[not right for case in each.cases for _, right in _label_words(case)] for each in scores]
         print_row([f"{kind}, in set lines", len(wrong[0]), *(f"{np.mean(each):.1%}" for each in wrong)])
 
 
-def _written(rng: Random, lettering: Lettering, text: str) -> hwr.Sample:
-    return hwr.Sample(np.pad(~pen.draw(rng, lettering.spell(rng, text), 36), 12, constant_values=255), text)
+def _sample(rng: Random, strokes: Strokes, text: str) -> hwr.Sample:
+    return hwr.Sample(np.pad(~pen.draw(rng, strokes, 36), 12, constant_values=255), text)
 
 
 def _label_words(case: Case) -> list[tuple[str, bool]]:
@@ -109,8 +112,11 @@ def confidence(sets: Path, limit: int) -> None:
 def separators(data: Path, limit: int) -> None:
     print_row(["profile", "amounts", "separator lost", "and not doubtful"], is_header=True)
     rng, lettering = np.random.default_rng(0), Lettering(data, "validation")
-    texts = [numbers.digits(rng, 1, 3) + pick(rng, ".,") + numbers.digits(rng, 1, 3) for _ in range(min(limit, 1000))]
-    samples = [_written(rng, lettering, text) for text in texts]
+    samples = []
+    for _ in range(min(limit, 1000)):
+        parts = numerals.digits(rng, 1, 3), pick(rng, ".,"), numerals.digits(rng, 1, 3)
+        strokes = pen.in_a_row(rng, (lettering.spell(rng, part) for part in parts), _CLEAR_GAP)
+        samples.append(_sample(rng, strokes, "".join(parts)))
     for profile in ("digits", "vietnamese"):
         pages = [case.page for case in hwr.evaluate(hwr.load(profile), samples).cases]
         lost = [page for page in pages if page.text and set(".,").isdisjoint(page.text)]

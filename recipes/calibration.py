@@ -1,5 +1,6 @@
 """Gives a shipped reader its language model, and fits that model's weights and the confidences to held-out lines."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, TypeAlias
 
@@ -54,14 +55,16 @@ def with_language(name: Name, model: hwr.Model, packed: Path) -> hwr.Model:
     return with_reader(model, build(packed), {"language_model": texts})
 
 
-def calibrated(name: Name, model: hwr.Model, sets: Path) -> hwr.Model:
+def calibrated(name: Name, model: hwr.Model, sets: Path, without: Collection[str] = ()) -> hwr.Model:
+    """`without` names the sets whose held-out rows this net has seen after all."""
+    sources = [source for source in SOURCES[name] if source.name not in without]
     recognizer = hwr.load(name, model, settings={"turns": []})
     held_out = [
         calibration.held_out(recognizer, held_out_samples(sets / name / folder, most), scoring, share)
-        for folder, share, scoring, most in SOURCES[name]
+        for folder, share, scoring, most in sources
     ]
     state = calibration.calibrate(model.state(READER), held_out, recognizer.profile.word_ends)
-    return with_reader(model, state, {"calibration": [f"{source.name} (held out)" for source in SOURCES[name]]})
+    return with_reader(model, state, {"calibration": [f"{source.name} (held out)" for source in sources]})
 
 
 def main(
@@ -69,9 +72,10 @@ def main(
     sets: Annotated[Path, typer.Argument(help="The folder of unpacked sets.")],
     packed: Annotated[Path | None, typer.Argument(help="The packed sets, to build the language model anew.")] = None,
     model: Annotated[Path | None, typer.Option(help="The file to change, if not the shipped one.")] = None,
+    without: Annotated[list[str] | None, typer.Option(help="A set of which the net has seen every row.")] = None,
 ) -> None:
     old = reader_model(hwr.load(name, model))
-    calibrated(name, with_language(name, old, packed) if packed else old, sets).save(old.origin)
+    calibrated(name, with_language(name, old, packed) if packed else old, sets, without or ()).save(old.origin)
 
 
 if __name__ == "__main__":

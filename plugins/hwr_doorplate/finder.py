@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import cv2
 import numpy as np
@@ -24,12 +24,30 @@ LEAST_CONTRAST = 24
 """Shades between the darkest and the lightest pixel. Less is the grain of a bare surface."""
 CLOSE_UP = 0.5
 """Where writing takes this share of the height, the photo may be a crop of the plate, and is also read whole."""
-WIDTH_POWER = 0.25
-"""Of two readings of one place, the wider is the less likely to have lost a character."""
+LOWEST_SCENE = 64
+"""A picture with fewer rows, in which nothing is found, is also taken for such a crop."""
+WHOLE_SCORE = 0.9
+"""The whole picture's score, as a share of the best place's."""
+AREA_POWER = 0.15
+"""The number is a plate's largest writing, and of two readings of it the wider is less likely to lack a character."""
+SAME_ROW = 0.25
+"""How far the tops and the bottoms of two parts of one number may differ, as a share of its height."""
+
+
+class Place(NamedTuple):
+    score: float
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
 
 
 class Finder(hwr.Segmenter):
-    """Finds house numbers in a photo. Larger writing ranks higher, as the number is a plate's largest."""
+    """Finds house numbers in a photo with a small detector. Larger writing ranks higher."""
 
     needs_state = True
     tunable = frozenset({"size", "candidates", "threshold"})
@@ -38,7 +56,7 @@ class Finder(hwr.Segmenter):
     """The longer side, in pixels, at which the search starts. Writing under 12 pixels high at that size is missed."""
     candidates: Annotated[int, Meta(ge=1)] = 12
     """The most places that are read."""
-    threshold: Annotated[float, Meta(ge=0, le=1)] = 0.25
+    threshold: Annotated[float, Meta(ge=0, le=1)] = 0.45
     """The detector's score from which a place is read."""
 
     @cached_property
@@ -50,21 +68,23 @@ class Finder(hwr.Segmenter):
         levels = list(self._pyramid(photo))
         if np.ptp(levels[0]) < LEAST_CONTRAST:
             return []
-        found = np.concatenate([self._detect(level, photo) for level in levels])
-        found = found[np.argsort(-found[:, 0], kind="stable")[: self.candidates]]
-        found = found[found[:, 0] >= self.threshold]
-        if not len(found):  # the detector can miss writing that has no wall around it
-            return [region.replace(level="line", score=self.threshold**2)]
-        scores, boxes = found[:, 0], found[:, 1:]
-        heights = boxes[:, 3] - boxes[:, 1]
-        boxes = np.clip(boxes + heights[:, None] * SURROUND + (0, 0, 1, 1), 0, photo.shape[::-1] * 2)
-        if heights[0] >= CLOSE_UP * len(photo):
-            scores, heights = np.append(scores, scores[0]), np.append(heights, heights[0])
-            boxes = np.vstack([boxes, region.bounds])
-        sizes = np.sqrt(heights) * np.maximum(boxes[:, 2] - boxes[:, 0], 1) ** WIDTH_POWER
-        ranks = (scores**2 * sizes / sizes.max()).tolist()
-        crops = (region.crop(box, level="line", score=rank) for box, rank in zip(boxes, ranks, strict=True))
-        return [crop for crop in crops if crop.image.size]
+        peaks = np.concatenate([self._detect(level, photo) for level in levels])
+        best, *others = (
+            Place(*row) for row in peaks[np.argsort(-peaks[:, 0], kind="stable")[: self.candidates]].tolist()
+        )
+        places = [place for place in (best, *others) if place.score >= self.threshold]
+        if places and (row := _whole_row(places)):
+            places.append(row)
+        framed = [(place, region.crop(np.add(place[1:], place.height * SURROUND) + (0, 0, 1, 1))) for place in places]
+        if best.height >= CLOSE_UP * len(photo) or (len(photo) <= LOWEST_SCENE and not places):
+            framed.append((best._replace(score=WHOLE_SCORE * best.score), region))
+
+        sizes = [(place.height * crop.image.shape[1]) ** AREA_POWER for place, crop in framed]
+        return [
+            crop.replace(level="line", score=place.score**2 * size / max(sizes))
+            for (place, crop), size in zip(framed, sizes, strict=True)
+            if size and crop.image.size
+        ]
 
     def _pyramid(self, photo: hwr.Grey) -> Iterator[hwr.Grey]:
         level = _scaled(photo, min(MOST_ENLARGEMENT, self.size / max(photo.shape)))
@@ -85,6 +105,22 @@ class Finder(hwr.Segmenter):
         down, across = np.divide(photo.shape, level.shape)
         scores = np.exp(-np.logaddexp(0, -logits[rows, columns]))
         return np.column_stack([scores, boxes * (across, down, across, down)])
+
+
+def _whole_row(places: list[Place]) -> Place | None:
+    """The detector sees a long number in overlapping parts. This joins the best to its others, if it has any."""
+    best = places[0]
+    slack = SAME_ROW * best.height
+    parts = [
+        place
+        for place in places
+        if max(abs(place.top - best.top), abs(place.bottom - best.bottom)) <= slack
+        and place.left < best.right
+        and place.right > best.left
+    ]
+    left, right = min(part.left for part in parts), max(part.right for part in parts)
+    is_new = right - left > best.right - best.left + 2 * slack
+    return best._replace(left=left, right=right) if is_new else None
 
 
 def _scaled(image: hwr.Grey, scale: float) -> hwr.Grey:

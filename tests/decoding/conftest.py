@@ -22,9 +22,9 @@ class Frames:
                 row[["_", *SYMBOLS].index(symbol)] = chance
         return np.log(chances)
 
-    def read(self, frames, language=None, **limits):
+    def read(self, frames, language=None, image=None, **limits):
         decoder = Decoder({"symbols": hwr.pack_texts(SYMBOLS), **(language or {})})
-        strip = hwr.Strip(np.ones((48, 4 * len(frames)), np.float32), 0, 1)
+        strip = hwr.Strip(np.ones((48, 4 * len(frames)), np.float32) if image is None else image, 0, 1)
         return decoder.read(self.logits(frames), strip, hwr.constrain(**limits))
 
     def spell(self, symbols, language=None, **limits):

@@ -60,6 +60,14 @@ def test_a_hint_of_a_decimal_point_makes_its_number_doubtful(frames, rival):
     assert confidence < hwr.DOUBTFUL
 
 
+@pytest.mark.parametrize(("dot_row", "doubtful"), [(40, True), (5, False)])
+def test_a_low_dot_that_the_net_overlooks_makes_its_number_doubtful(frames, dot_row, doubtful):
+    image = np.zeros((48, 48), np.float32)
+    image[4:44, [8, 9, 40, 41]] = image[dot_row : dot_row + 3, 24:27] = 1
+    reading = frames.read("________1_______1________", image=image)
+    assert (reading[0].confidence < hwr.DOUBTFUL) == doubtful
+
+
 def test_a_hint_of_a_full_stop_after_a_word_does_not(frames):
     assert frames.spell(["a", {"_": 0.92, ".": 0.08}, "b"])[1] > hwr.DOUBTFUL
 

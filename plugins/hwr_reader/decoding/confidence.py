@@ -57,9 +57,9 @@ class Doubts:
         rows[:, 5:] = kinds.take(self._found.labels, axis=0)
         return rows
 
-    def limit(self, confidences: list[float], is_constrained: bool) -> None:
+    def limit(self, confidences: list[float], before_dots: list[int], is_constrained: bool) -> None:
         """Lower the confidences that no calibration may leave high."""
-        caps = dict.fromkeys(self._loses_separator, DOUBTFUL / 2)
+        caps = dict.fromkeys(self._loses_separator + before_dots, DOUBTFUL / 2)
         if UNREADABLE in self.texts:
             caps |= {place: _UNREADABLE_CONFIDENCE for place, text in enumerate(self.texts) if text == UNREADABLE}
         if is_constrained:  # it has removed the rivals, so only the net can tell that the ink says something else

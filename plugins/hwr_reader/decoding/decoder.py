@@ -4,7 +4,7 @@ import math
 
 from hwr import UNREADABLE, Constraint, Floats, ModelError, Reading, State, Strip, Symbol, unpack_texts
 from hwr_reader.decoding.confidence import UNCALIBRATED, Doubts, calibrated, kinds_of
-from hwr_reader.decoding.extents import extents
+from hwr_reader.decoding.extents import before_unread_dots, extents
 from hwr_reader.decoding.language import PREFIX, LanguageModel
 from hwr_reader.decoding.search import Found, search
 from hwr_reader.decoding.slots import BLANK, Runs
@@ -39,7 +39,7 @@ class Decoder:
         doubts = Doubts(found, runs.slots, self.plain.texts)
         texts = doubts.texts
         confidences = calibrated(doubts.evidence(self.kinds), self._calibration[int(any(found.costs))]).tolist()
-        doubts.limit(confidences, constraint is not None)
+        doubts.limit(confidences, before_unread_dots(strip, found.frames, texts), constraint is not None)
         alternatives = doubts.alternatives(confidences)
         others = [alternatives.get(place, ()) for place in range(len(texts))]
         symbols = list(
