@@ -15,7 +15,7 @@ _PROBES = 40_000
 _USUAL = 88  # the percentile of a page's ink that print alone explains, since writing covers little of it
 _BRIDGE = 9  # wider than a rule with its blur, or than the gap between a leader's dots
 _SOLID, _RAGGED = 128, 5  # dark print has an uneven edge, in a band of this width
-_FAINTEST_PRINT = 20
+_FRINGE = 0.2  # of the darkest print; less is the blur around it
 _NARROWEST_TINT = 21  # a tinted band is there to be written on
 _STRAY = 17  # the width of the band in which print that is absent from its place is likely to lie
 
@@ -37,7 +37,7 @@ class Eraser:
         # Nothing says which dot of a leader is which, so the gaps between them count as print too.
         joined = cv2.morphologyEx(spread, cv2.MORPH_CLOSE, np.ones((1, _BRIDGE), np.uint8))
         tint = cv2.morphologyEx(spread, cv2.MORPH_OPEN, _square(_NARROWEST_TINT)).clip(max=_SOLID)
-        self._clear = cv2.subtract(joined, tint) < _FAINTEST_PRINT
+        self._clear = cv2.subtract(joined, tint) < _FRINGE * spread.max()
 
     def writing(self, ink: Grey, absent: Grey) -> Writing:
         """`absent` is 1 where the page lacks the print."""

@@ -24,11 +24,12 @@ _CLEAR = 0.15  # a piece with less of it on bare paper is a remnant of the print
 _ANCHORED = 0.15  # of a stroke's pixels lie in a box, if it was meant for it
 _SHARED = 0.2  # with this share of its pixels nearer another box, an outsize stroke is two that touch
 _OUTSIZE = 1.1
+_STRANGER, _TIE = 4, 0.1  # how much nearer another box's letter must be to take an accent
 _MARGIN = 12
 
 # Shares of a box's height, or of a tall line's where the box holds several.
 _TALL_LINE = 90
-_ACCENT_SIZE = (0.5, 0.3)
+_ACCENT_SIZE = (0.35, 0.2)
 _ACCENT_REACH = (0.1, 0.35)
 _WORD_GAP = 0.9
 _SAME_LINE = 0.3  # between the middles of neighbouring strokes
@@ -138,7 +139,7 @@ class Sorter:
             distances = gaps.max(axis=1)
             own = strokes.owners[letters] == strokes.owners[accent]
             # Between two rows, it stays where it lies unless the other row's letter is clearly nearer.
-            nearest = np.where(own, distances, 2 * distances + 0.1).argmin()
+            nearest = np.where(own, distances, _STRANGER * distances + _TIE).argmin()
             if distances[nearest] <= 1:
                 strokes.give(accent, strokes.owners[letters[nearest]])
 
