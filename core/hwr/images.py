@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError, WebPImagePlugin
+from PIL import Image, ImageOps, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError, WebPImagePlugin
 
 from hwr.arrays import Grey
 from hwr.errors import HwrError, InputError
@@ -20,8 +20,9 @@ Source: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
 MAX_PIXELS = 200_000_000
 
-# Naming a format that is not yet registered makes Pillow import all its plugins, so the rarer ones come last.
-_FORMATS = ("PNG", "JPEG", WebPImagePlugin.WebPImageFile.format, "BMP", "PPM", "GIF", "TIFF")
+# Pillow imports all its plugins on coming to a format that it has not met, so the common ones are met and come first.
+_COMMON = (PngImagePlugin.PngImageFile, JpegImagePlugin.JpegImageFile, WebPImagePlugin.WebPImageFile)
+_FORMATS = (*(str(plugin.format) for plugin in _COMMON), "BMP", "PPM", "GIF", "TIFF")
 _LIGHT_INK = 180  # ink on a transparent ground that is lighter than this was meant for a dark one
 _OWN_CONTRAST = 48  # opaque pixels that differ by this much are paper and ink, not ink alone
 

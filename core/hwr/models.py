@@ -1,6 +1,5 @@
 """Model files: one safetensors file with every learnt array of a profile, and the profile itself."""
 
-import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -83,6 +82,8 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, eq=False):
         return msgspec.structs.replace(self, arrays=dict(self.arrays))
 
     def digest(self) -> str:
+        import hashlib
+
         hashed = hashlib.sha256()
         for key in sorted(self.arrays):
             hashed.update(key.encode() + self.arrays[key].tobytes())

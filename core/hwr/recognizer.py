@@ -1,7 +1,6 @@
 """The Python interface: a profile with its model, ready to read."""
 
 import copy
-import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -104,6 +103,8 @@ class Recognizer:
     @property
     def fingerprint(self) -> str:
         """Changes whenever the profile, the model or a limit does."""
+        import hashlib
+
         settings = [self.profile.to_table(), self.model.digest() if self.model else None, self._limits]
         return hashlib.sha256(msgspec.json.encode(settings, order="sorted")).hexdigest()
 
