@@ -20,6 +20,7 @@ SMALLEST_SIDE = 20
 MOST_ENLARGEMENT = 2
 SURROUND = np.array([-0.2, -0.15, 0.2, 0.15])
 """What the reader was trained to see around a number, as shares of its height."""
+ROUND_OUT = np.array([0, 0, 1, 1])
 LEAST_CONTRAST = 24
 """Shades between the darkest and the lightest pixel. Less is the grain of a bare surface."""
 CLOSE_UP = 0.5
@@ -75,7 +76,7 @@ class Finder(hwr.Segmenter):
         places = [place for place in (best, *others) if place.score >= self.threshold]
         if places and (row := _whole_row(places)):
             places.append(row)
-        framed = [(place, region.crop(np.add(place[1:], place.height * SURROUND) + (0, 0, 1, 1))) for place in places]
+        framed = [(place, region.crop(np.add(place[1:], place.height * SURROUND + ROUND_OUT))) for place in places]
         if best.height >= CLOSE_UP * len(photo) or (len(photo) <= LOWEST_SCENE and not places):
             framed.append((best._replace(score=WHOLE_SCORE * best.score), region))
 

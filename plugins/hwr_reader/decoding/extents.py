@@ -44,7 +44,7 @@ def extents(strip: Strip, frames: Sequence[int], texts: Sequence[str]) -> list[t
 
 
 def before_unread_dots(strip: Strip, frames: Sequence[int], texts: Sequence[str]) -> list[int]:
-    """The digits that have a low dot of ink between them and the next digit: a decimal point that the net overlooked."""
+    """The digits with a low dot of ink between them and the next digit: a decimal point that the net overlooked."""
     places = [place for place, pair in enumerate(pairwise(texts)) if pair[0].isdecimal() and pair[1].isdecimal()]
     if not places:
         return []

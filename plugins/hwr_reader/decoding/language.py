@@ -34,7 +34,7 @@ class LanguageModel:
         try:
             characters = unpack_texts(state[PREFIX + "characters"])
             arrays = [state[PREFIX + name] for name in ("tokens", "costs", "backoffs", "children", "shorter")]
-            self.weight, self.bonus = state[PREFIX + "weights"].tolist()
+            self.weight, self.bonus = map(float, state[PREFIX + "weights"])
             _check(*arrays)
         except (KeyError, TypeError, ValueError) as cause:
             raise ModelError(f"the model's language model is damaged: {cause}") from cause
