@@ -15,7 +15,7 @@ from hwr_reader.decoding.vocabulary import Vocabulary
 
 _BEAM, _MARGIN = 8, 7.0
 """How many hypotheses go on, and how many nats behind the best they may be."""
-_WIDE_BEAM, _WIDE_MARGIN = 48, 18.0
+_WIDE_BEAM, _WIDE_MARGIN = 48, 15.0
 _KNEE, _SLOPE = -5.0, 0.5
 """Below the knee a net's log probabilities are far too sure, and a wide search flattens them to this slope."""
 _INVENTED = -12.0
