@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from hwr import Grey
 from hwr_imaging.rasters import closed, grown, opened
@@ -10,14 +11,16 @@ EDGE = 1.22
 """Brightness changes by this factor within a few pixels at the edge of a sheet. Most shadows are softer."""
 BRIGHT = 0.8
 LEAST_CLEAN = 0.33
+STANDS_OUT = 8
+"""Writing dips this many times as deep as the paper around it. No part of a grain does."""
 SMALLEST_SHARE = 0.01
 """Of the picture. A smaller patch is a part of some pattern."""
 
 
 def desk_of(sketch: Grey, paper: Grey) -> Grey | None:
-    """A mask of what reaches the border, is cut off from the sheet by an edge, and is darker and rougher than it.
+    """A mask of what reaches the border, is cut off from the sheet by an edge, and is darker than it.
 
-    `paper` is `sketch` without its writing. A shadow is as smooth as the sheet, so what is written in it is kept.
+    `paper` is `sketch` without its writing.
     """
     edges = (grown(paper, 3, 3) > EDGE * cv2.erode(paper, np.ones((3, 3), np.uint8)) + 4).view(np.uint8)
     if not edges.any():
@@ -32,13 +35,25 @@ def desk_of(sketch: Grey, paper: Grey) -> Grey | None:
     if not len(patches):
         return None
     brightness = np.array([np.median(paper[labels == patch]) for patch in patches])
-    roughness = np.array([np.quantile(dips[labels == patch], 0.4) for patch in patches])
     sheet = (areas[patches] * brightness**3).argmax()
-    dimming = brightness / max(brightness[sheet], 1)
-    # A shadow dims the grain of paper with the paper, but not the camera's noise.
-    is_smooth = roughness <= roughness[sheet] * (0.4 + 0.8 * dimming) + 1
+    middle = np.argwhere(labels == patches[sheet]).mean(0)[::-1]
     is_other = np.ones(count, np.uint8)
-    is_other[patches[(dimming >= BRIGHT) | is_smooth]] = 0
+    for patch, is_bright in zip(patches, brightness >= BRIGHT * brightness[sheet], strict=True):
+        is_other[patch] = not (is_bright or _is_shadow(labels == patch, dips, tuple(middle.tolist())))
+    # A sliver of desk or shadow at the sheet's edge is too narrow to have been told from writing by itself.
+    slivers = opened((dips > paper // 6).view(np.uint8), 5, 5)
     others = np.pad(opened(is_other[labels], 7, 7), 1, constant_values=1)
     cv2.floodFill(others, None, (0, 0), (2,))
+    others = (others == 2).view(np.uint8)
+    if others[1:-1, 1:-1].mean() > SMALLEST_SHARE:
+        others[1:-1, 1:-1] |= grown(slivers, 3, 3)
+    cv2.floodFill(others, None, (0, 0), (2,))
     return grown((others[1:-1, 1:-1] == 2).view(np.uint8), 5, 5)
+
+
+def _is_shadow(patch: NDArray[np.bool_], dips: Grey, sheet_middle: tuple[float, ...]) -> bool:
+    """Whether a dark patch has something like writing in it, and lies beside the lit paper, not around it."""
+    usual, deepest = np.quantile(dips[patch], [0.5, 0.9995])
+    outline = cv2.convexHull(cv2.findNonZero(patch.view(np.uint8)))
+    surrounds = cv2.pointPolygonTest(outline, sheet_middle, True) > 0.2 * min(patch.shape)
+    return bool(deepest > STANDS_OUT * max(usual, 2) and not surrounds)

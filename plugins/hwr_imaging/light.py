@@ -17,10 +17,14 @@ GLYPH_SIDE = 32
 LINE_HEIGHT = 160
 """An image no higher than this shows no desk, and its strokes are narrower than half of it."""
 SKETCH_PIXELS = 120_000
+NARROW = 13
+"""Pixels of the sketch. On a page, whatever is dark and wider than this is a shadow."""
 PAPER = 224
 """The level of paper once the light is divided out. Noise brighter than the paper fits above it."""
 FAINTEST = 20
 """What is less than this much darker than the paper is a stain or shows through from the back."""
+CLEAR_SKEW = 0.15
+"""Shades that lean less than this to the light side are taken for dark writing, as most is."""
 NOISY = 9
 """Paper whose grain has a larger deviation is smoothed."""
 
@@ -40,7 +44,7 @@ def flatten(grey: Grey) -> Grey:
     if brightest - darkest < FAINTEST:
         return np.full_like(grey, 255)
     if max(grey.shape) <= GLYPH_SIDE:
-        grey = ~grey if _is_light_on_dark(grey, 2 * GLYPH_SIDE) else grey
+        grey = ~grey if _is_light_glyph(grey) else grey
         even = cv2.convertScaleAbs(grey, alpha=PAPER / max(int(grey.max()), 1))
     elif min(grey.shape) <= LINE_HEIGHT:
         even = _even_line(grey)
@@ -54,7 +58,7 @@ def _even_line(grey: Grey) -> Grey:
     step = max(1, side // 16)
     sketch = _sketch(grey, step)
     is_glyph = max(grey.shape) < 2 * side
-    if _is_light_on_dark(sketch, 2 * max(sketch.shape) if is_glyph else 7):
+    if _is_light_glyph(sketch) if is_glyph else _is_light_line(sketch):
         grey, sketch = ~grey, ~sketch
     reach = max(side, GLYPH_SIDE) // step * (2 if is_glyph else 1) // 2
     return _divided(grey, cv2.blur(closed(sketch, reach, reach), (reach, 3)))
@@ -64,7 +68,7 @@ def _flat_page(grey: Grey) -> Grey:
     step = max(2, round(math.sqrt(grey.size / SKETCH_PIXELS)))
     sketch = _sketch(grey, min(step, min(grey.shape) // 32))
     reach = _stroke_reach(sketch)
-    if _is_light_on_dark(sketch, 2 * reach):
+    if _is_light_page(sketch) if reach == NARROW else _is_light_glyph(sketch):
         grey, sketch = ~grey, ~sketch
     paper = _paper(sketch, reach)
     desk = desk_of(sketch, paper)
@@ -91,42 +95,54 @@ def _paper(sketch: Grey, reach: int) -> Grey:
 
 def _stroke_reach(sketch: Grey) -> int:
     """A width that exceeds the strokes': small on a page, so as to follow shadows, and large for a bold sign."""
-    narrow = 13
-    wide = min(sketch.shape) // 2
-    if wide <= narrow:
-        return narrow
+    wide = min(sketch.shape) // 4
+    if wide <= NARROW:
+        return NARROW
     contrast = int(sketch.max()) - int(sketch.min())
 
     def edges(image: Grey) -> int:
         steps = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-        return int(np.count_nonzero(steps > contrast // 3))
+        return int(np.count_nonzero(steps > contrast // 5))
 
     thick = cv2.medianBlur(sketch, 5)
     thick = max(
-        (closed(thick, narrow // 2, narrow // 2), opened(thick, narrow // 2, narrow // 2)),
+        (closed(thick, NARROW // 2, NARROW // 2), opened(thick, NARROW // 2, NARROW // 2)),
         key=lambda image: -edges(image),
     )
     left = edges(thick)
     if left < 0.5 * edges(sketch):
-        return narrow
+        return NARROW
     enclosed = min(edges(_paper(thick, wide)), edges(_paper(~thick, wide)))
-    return wide if enclosed < 0.4 * left else narrow
+    return 3 * wide // 2 if enclosed < 0.4 * left else NARROW
 
 
-def _is_light_on_dark(sketch: Grey, window: int) -> bool:
-    """Writing is what strays further from the local mean, and what keeps away from the border."""
-    levels = sketch.astype(np.float32)
-    levels -= cv2.blur(levels, (window, window)) if window < max(sketch.shape) else cv2.mean(levels)[0]
+def _is_light_line(sketch: Grey) -> bool:
+    """Writing strays further from the local mean than paper does."""
+    return _skewness(sketch.astype(np.float32) - cv2.blur(sketch, (7, 7))) > CLEAR_SKEW
+
+
+def _is_light_page(sketch: Grey) -> bool:
+    """Likewise, but the edges and corners of the sheet and of shadows count for little."""
+    background = cv2.medianBlur(sketch, 9)
+    steps = cv2.morphologyEx(background, cv2.MORPH_GRADIENT, np.ones((9, 9), np.uint8))
+    weights = np.where(steps > FAINTEST, np.float32(0.25), np.float32(1))
+    return _skewness((sketch.astype(np.float32) - background) * weights) > 2 * CLEAR_SKEW
+
+
+def _is_light_glyph(sketch: Grey) -> bool:
+    """A thick glyph may cover more than its paper does, but it keeps away from the border."""
+    mean, deviation = (float(moment[0, 0]) for moment in cv2.meanStdDev(sketch))
+    levels = sketch - np.float32(mean)
+    skewness = _skewness(levels)
+    if abs(skewness) > 1 or min(sketch.shape) < 3 or not deviation:
+        return skewness > CLEAR_SKEW
+    rim = float(levels.sum() - levels[1:-1, 1:-1].sum()) / (2 * sum(sketch.shape) - 4)
+    return skewness - 2 * rim / deviation > 0.1
+
+
+def _skewness(levels: Floats) -> float:
     squares = levels * levels
-    variance = cv2.mean(squares)[0]
-    if variance < 1e-3:
-        return False
-    skewness = float(np.vdot(squares, levels)) / levels.size / variance**1.5
-    if abs(skewness) > 1 or min(sketch.shape) < 3 or window < max(sketch.shape):
-        return skewness > 0.15
-    rim = levels.sum() - levels[1:-1, 1:-1].sum()
-    rim_level = float(rim) / (2 * sum(sketch.shape) - 4) / math.sqrt(variance)
-    return skewness - 2 * rim_level > 0.1
+    return float(np.vdot(squares, levels) / levels.size / (cv2.mean(squares)[0] ** 1.5 + 1e-6))
 
 
 def _divided(grey: Grey, paper: Grey, dimmest: int = 1) -> Grey:

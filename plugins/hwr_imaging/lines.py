@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from hwr import Box, Grey, InputError, Region, Segmenter
+from hwr_imaging.layout.bands import bands_of
 from hwr_imaging.layout.blocks import blocks_of
 from hwr_imaging.layout.glance import is_one_line
 from hwr_imaging.layout.pieces import Ink, stroke_width
@@ -23,7 +24,7 @@ HAZE = 12
 MARGIN = 8
 LARGEST_SIZE, THICKEST_STROKE = 64, 6
 """Pixels. A page with taller and thicker letters is halved, and still has more detail than a reader takes."""
-SMALLEST_SIZE = 5
+SMALLEST_SIZE = 6
 """Pixels. Lower letters cannot be read."""
 HAIRLINE = 30
 """A straight piece that is this many times as long as it is thick is no `1`."""
@@ -50,7 +51,9 @@ class Lines(Segmenter):
             return []
         ink = ink.where(~ink.pieces.leaders(size)[ink.piece])
         blocks = [
-            (dividers and _title_of(block, size)) or list(_lines_of(block)) for block in blocks_of(ink, size, dividers)
+            (dividers and _title_of(block, size))
+            or [line for band in bands_of(block, size) for line in _lines_of(band)]
+            for block in blocks_of(ink, size, dividers)
         ]
         lines = [(number, line) for number, block in enumerate(filter(None, blocks)) for line in block]
         lines = [(number, line) for number, line in lines if not _is_trace(line, page.image)]
@@ -107,12 +110,11 @@ def _lines_of(block: Ink, rounds: int = 2) -> Iterator[_Line]:
     if not len(courses.rows):
         return
     owners = owners_of(block, courses)
-    order = owners.argsort(kind="stable")
-    edges = owners[order].searchsorted(np.arange(len(courses.rows) + 1))
-    parts = [block.where(part) for part in np.split(order, edges)[1:-1] if len(part)]
+    taken = owners != NOBODY
+    parts = block.where(taken).split(owners[taken])
     lines = [_Line(part, courses.size, _box(part)) for part in parts if _is_writing(part, courses.size)]
-    if rounds > 1 and edges[0]:
-        for extra in _lines_of(block.where(owners == NOBODY), rounds - 1):
+    if rounds > 1 and not taken.all():
+        for extra in _lines_of(block.where(~taken), rounds - 1):
             if extra.size >= 0.5 * size or np.count_nonzero(block.pieces.is_stroke[extra.ink.present()]) >= 2:
                 lines.insert(sum(line.ink.y.mean() < extra.ink.y.mean() for line in lines), extra)
     yield from lines
@@ -128,7 +130,8 @@ def _is_writing(line: Ink, size: float) -> bool:
     strokes = present[pieces.is_stroke[present]]
     breadth, length = np.sort([pieces.width[strokes], pieces.height[strokes]], axis=0).astype(float)
     strokes = strokes[(breadth > 0.1 * length) | (length**2 < HAIRLINE * pieces.area[strokes])]
-    if size < 2 * SMALLEST_SIZE:  # specks are this large too, but do not crowd into a row
+    if size < 1.7 * SMALLEST_SIZE:  # specks are this large too, but do not crowd into a row
+        strokes = strokes[pieces.area[strokes] < 0.9 * pieces.width[strokes] * pieces.height[strokes]]  # not dashes
         return len(strokes) >= 2 and pieces.width[present].sum() >= max(0.35 * np.ptp(line.x), 1.5 * size)
     return bool(len(strokes) and pieces.height[strokes].max() >= 0.4 * size)
 

@@ -10,6 +10,8 @@ GLYPH_SIDE = 40
 LOWEST, HIGHEST_CROP = 8, 160
 BANDS = 24
 """The ink is summed in this many bands from top to bottom, and in slices about as wide as it is high."""
+TALLEST = 50
+"""A line is lower than this many times the height of a stroke that crosses it."""
 MOST_CROSSINGS = 3.3
 """Strokes that an upright line through one line of writing meets, on average."""
 
@@ -19,7 +21,7 @@ def is_one_line(mask: Grey, box: tuple[int, int, int, int]) -> bool:
     left, top, width, height = box
     if max(mask.shape) <= GLYPH_SIDE:
         return max(width, height) >= max(4, max(mask.shape) / 4)
-    if height < LOWEST:
+    if height < LOWEST or height > max(HIGHEST_CROP, width / 4):
         return False
     writing = mask[top : top + height, left : left + width]
     columns = np.ascontiguousarray(writing[:, :: max(1, height // 12)])
@@ -32,7 +34,8 @@ def is_one_line(mask: Grey, box: tuple[int, int, int, int]) -> bool:
         lesser, greater = sorted(cv2.mean(edge)[0] for edge in (mask[:2], mask[-2:]))
         if (lesser > 0.1 and width > 9 * height) or (greater > 0.04 and _is_cut_from_page(cover.mean(1))):
             return True
-    if crossings > MOST_CROSSINGS or _is_boxed(writing, columns):
+    is_sparse = height * starts > TALLEST * cv2.countNonZero(columns)
+    if is_sparse or crossings > MOST_CROSSINGS or _is_boxed(writing, columns):
         return False
     cover = cover[:, cover.any(0)]
     return bool(cover.size) and _is_one_band(cover)
@@ -57,11 +60,12 @@ def _is_one_band(cover: Floats) -> bool:
     # At each band, the lower of the highest covers above it and below it.
     walls = np.minimum(np.maximum.accumulate(cover), np.maximum.accumulate(cover[::-1])[::-1])
     above = cover.cumsum(0)
-    parts_two = np.minimum(above, masses - above) > 0.36 * masses.mean()  # marks and underlines are lighter
+    lightest = 0.36 if len(masses) > 2 else 0.2  # of a slice; marks and underlines are lighter than a line
+    parts_two = np.minimum(above, masses - above) > lightest * masses.mean()
     return bool(
         not (parts_two & (cover < 0.35 * walls)).any()
         and 0.085 < spread < 0.32
-        and np.count_nonzero(spreads < 0.42 * spread) <= 1
+        and np.count_nonzero(spreads < max(0.42 * spread, 0.05)) <= 1
         and np.abs(centres[1:] - centres[:-1]).max(initial=0) < 0.28
     )
 

@@ -56,10 +56,14 @@ class Pieces(NamedTuple):
             return found
         cell = max(2.0, size / 8)
         rows, columns = (self.y[small] / cell).astype(int), (self.x[small] / cell).astype(int)
-        dots = np.zeros((rows.max() + 1, columns.max() + 1), np.uint8)
-        dots[rows, columns] = 1
+        dots = np.zeros((rows.max() + 1, columns.max() + 9), np.uint8)
+        for xs in (self.left[small], self.x[small], self.left[small] + self.width[small] - 1):
+            dots[rows, (xs / cell).astype(int)] = 1
         chains = cv2.connectedComponents(cv2.dilate(dots, np.ones((1, 5), np.uint8)))[1][rows, columns]
-        found[small] = np.bincount(chains)[chains] >= LEADER_DOTS
+        counts, widths = np.bincount(chains)[chains], self.width[small]
+        usual = np.bincount(chains, widths)[chains] / counts
+        alike = np.bincount(chains, np.abs(widths - usual) <= 1 + 0.2 * usual)[chains]  # tiny words are not
+        found[small] = (counts >= LEADER_DOTS) & (alike >= 0.75 * counts)
         return found
 
 
@@ -86,9 +90,14 @@ class Ink(NamedTuple):
         centres = np.bincount(piece, x) / area, np.bincount(piece, y) / area
         return cls(x, y, piece, Pieces(left, top, right - left + 1, bottom - top + 1, area, *centres))
 
-    def where(self, chosen: Flags) -> Self:
+    def where(self, chosen: Flags | Indices) -> Self:
         """Some of the pixels."""
         return self._replace(x=self.x[chosen], y=self.y[chosen], piece=self.piece[chosen])
+
+    def split(self, numbers: Indices) -> list[Self]:
+        """The pixels of each number, from the least."""
+        order = numbers.argsort(kind="stable")
+        return [self.where(part) for part in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1) if len(part)]
 
     def present(self) -> Indices:
         """The numbers of the pieces that these pixels belong to."""

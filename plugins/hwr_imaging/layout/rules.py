@@ -17,6 +17,8 @@ LONG_STROKES = 36
 """No letter's stroke is this many times as long as it is wide, unless the letter is large."""
 LEVEL_SIZES, UPRIGHT_SIZES = 6.0, 3.5
 """The shortest free-standing rules, in sizes of the writing."""
+SMALLEST_CELL = 8
+"""In stroke widths. The counter of a square letter is smaller, or that of a heading has thicker walls."""
 MOST_CROSSED = 0.3
 """The share of a rule that strokes may touch. The head line of a script has stems all along it."""
 
@@ -35,7 +37,6 @@ class _Runs(NamedTuple):
     ink: Ink
     darkness: Floats
     free: Flags
-    thickness: int
 
     @property
     def start(self) -> Indices:
@@ -44,6 +45,15 @@ class _Runs(NamedTuple):
     @property
     def length(self) -> Indices:
         return self.ink.pieces.width
+
+    def is_rule(self, stroke: float) -> Flags:
+        """Long, beside the page's strokes and beside its own thickness, as the stems of a heading are not."""
+        is_slender = self.length.astype(float) ** 2 > LONG_STROKES / 2 * self.ink.pieces.area
+        return self.free & is_slender & (self.length >= LONG_STROKES * stroke)
+
+    def thickness(self, chosen: Flags) -> int:
+        """That of the thicker among the chosen runs, which is two pixels more than their ink's."""
+        return round(np.quantile((self.ink.pieces.area / self.length)[chosen], 0.8)) if chosen.any() else 0
 
     def drawn(self, values: Floats | Flags, shape: tuple[int, ...], dtype: type = np.uint8) -> Grey:
         """An image in which each run has its value."""
@@ -60,23 +70,28 @@ def without_rules(ink: Grey, mask: Grey) -> tuple[Grey, list[Divider]] | None:
         ink, mask = ink & (bars - 1), mask & ~bars
     shape, turned = ink.shape, ink.shape[::-1]
     levels, uprights = _runs(ink, stroke), _runs(cv2.transpose(ink), stroke)
-    is_level, is_upright = (runs.free & (runs.length >= LONG_STROKES * stroke) for runs in (levels, uprights))
+    is_level, is_upright = (runs.is_rule(stroke) for runs in (levels, uprights))
+    size = 0.0
     if is_level.any() or is_upright.any():
         # Letters that touch the rules can be measured only once those are gone.
         rules = levels.drawn(is_level, shape) | cv2.transpose(uprights.drawn(is_upright, turned))
-        size = Ink.of(closed(mask & ~grown(rules, 3, 3), 1, levels.thickness + 4)).size()
+        size = Ink.of(closed(mask & ~grown(rules, 3, 3), 1, levels.thickness(is_level) + 4)).size()
         is_level &= levels.length >= LEVEL_SIZES * size
         is_upright &= uprights.length >= UPRIGHT_SIZES * size
+    upright_walls = np.zeros_like(is_upright)
+    if min(is_level.sum(), is_upright.sum()) < 3:  # else the cells are a grid's, and their walls are known
+        level_walls, upright_walls = _cell_walls(levels, uprights, mask, stroke)
+        is_level |= level_walls
     if not is_level.any() and not is_upright.any():
         return None if bars is None else (ink, [])
 
     numbered = levels.drawn(is_level * np.arange(1, len(is_level) + 1), shape, np.int32)
     meetings = _meetings(numbered, uprights, reach=int(2 * stroke + 2))
     dividers = _dividers(uprights, is_upright, meetings, size)
-    is_upright |= _box_sides(levels, uprights, meetings, 3 * stroke + 3)
-    ink = _erased(ink, levels.drawn(is_level * levels.darkness, shape), levels.thickness, stroke)
+    is_upright |= upright_walls | _box_ends(levels, uprights, meetings, 3 * stroke + 3)
+    ink = _erased(ink, levels.drawn(is_level * levels.darkness, shape), levels.thickness(is_level), stroke)
     upright_rules = uprights.drawn(is_upright * uprights.darkness, turned)
-    return cv2.transpose(_erased(cv2.transpose(ink), upright_rules, uprights.thickness, stroke)), dividers
+    return cv2.transpose(_erased(cv2.transpose(ink), upright_rules, uprights.thickness(is_upright), stroke)), dividers
 
 
 def _bars(mask: Grey, stroke: float) -> Grey | None:
@@ -99,13 +114,13 @@ def _runs(ink: Grey, stroke: float) -> _Runs:
     pieces, shades = runs.pieces, darkness[runs.y, runs.x]
     long = pieces.width >= LONG_STROKES * stroke
     if not long.any():
-        return _Runs(runs, pieces.x, np.ones(len(long), bool), int(stroke) + 2)
+        return _Runs(runs, np.full(len(long), 255), np.ones(len(long), bool))
     thickness = int(np.quantile((pieces.area / pieces.width)[long], 0.8))
     stems = grown(opened(ink, 1, max(thickness, 2 * stroke) + 3), 3, 3)[runs.y, runs.x] > 100
     crossed = np.bincount(runs.piece, stems) / pieces.area
     free = (crossed < MOST_CROSSED) | (pieces.width > 6 * LONG_STROKES * stroke)
     ordered = np.sort(runs.piece.astype(np.int64) * 256 + shades) % 256
-    return _Runs(runs, ordered[pieces.area.cumsum() - pieces.area // 2 - 1].clip(1), free, thickness)
+    return _Runs(runs, ordered[pieces.area.cumsum() - pieces.area // 2 - 1].clip(1), free)
 
 
 def _meetings(numbered_rules: Indices, uprights: _Runs, reach: int) -> Indices:
@@ -120,16 +135,37 @@ def _meetings(numbered_rules: Indices, uprights: _Runs, reach: int) -> Indices:
     return meetings[np.unique(meetings[:, 0] << 32 | meetings[:, 1], return_index=True)[1]]
 
 
-def _box_sides(levels: _Runs, uprights: _Runs, meetings: Indices, reach: float) -> Flags:
-    """The uprights that join two rules of a box. Tall letters join the rules of ruled paper, which has no ends."""
+def _box_ends(levels: _Runs, uprights: _Runs, meetings: Indices, reach: float) -> Flags:
+    """The uprights that join the ends of two rules."""
     upright, level, _ = meetings.T
-    joins = np.bincount(upright, minlength=len(uprights.length)) >= 2
     along = uprights.ink.pieces.y[upright] - levels.start[level]
     at_end = np.minimum(along, levels.length[level] - along) < reach
-    is_box = np.zeros(len(levels.length), bool)
-    is_box[level[at_end & joins[upright]]] = True
-    sides: Flags = np.bincount(upright[is_box[level]], minlength=len(joins)) >= 2
-    return sides & uprights.free
+    ends: Flags = np.bincount(upright[at_end], minlength=len(uprights.length)) >= 2
+    return ends
+
+
+def _cell_walls(levels: _Runs, uprights: _Runs, mask: Grey, stroke: float) -> tuple[Flags, Flags]:
+    """The runs, however short, that enclose a rectangle with writing in it, or one of several that are alike."""
+    walls = np.zeros(mask.shape, np.uint8)
+    walls[levels.ink.y, levels.ink.x] = walls[uprights.ink.x, uprights.ink.y] = 1
+    outlines, nesting = cv2.findContours(walls, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    holes = [outlines[i] for i in np.flatnonzero(nesting[0, :, 3] >= 0)] if outlines else []
+    boxes = np.array([cv2.boundingRect(hole) for hole in holes], int).reshape(-1, 4)
+    walls[:] = 0
+    for hole, (x, y, width, height) in zip(holes, boxes.tolist(), strict=True):
+        if min(width, height) < SMALLEST_CELL * stroke or cv2.contourArea(cv2.convexHull(hole)) < 0.88 * width * height:
+            continue
+        inside = mask[y + height // 4 : y + 3 * height // 4, x + width // 4 : x + 3 * width // 4]
+        if inside.any() or np.count_nonzero(np.abs(boxes[:500, 2:] - (width, height)).max(1) <= 2) >= 3:
+            cv2.rectangle(walls, (x - 1, y - 1), (x + width, y + height), (1,), 1)
+
+    def along_walls(runs: _Runs, on_wall: Grey) -> Flags:
+        found: Flags = np.bincount(runs.ink.piece, on_wall, len(runs.length)) > 0.4 * runs.length
+        return found & (runs.length > SMALLEST_CELL * (runs.ink.pieces.area / runs.length - 2))
+
+    return along_walls(levels, walls[levels.ink.y, levels.ink.x]), along_walls(
+        uprights, walls[uprights.ink.x, uprights.ink.y]
+    )
 
 
 def _dividers(uprights: _Runs, is_tall: Flags, meetings: Indices, size: float) -> list[Divider]:
@@ -151,4 +187,5 @@ def _erased(ink: Grey, rules: Grey, thickness: int, stroke: float) -> Grey:
     layer = cv2.min(opened(grown(ink, 1, 3), 3 * stroke, 1), grown(rules, 5, 3))
     layer = cv2.convertScaleAbs(layer, alpha=1.2)
     lifted = cv2.divide(cv2.subtract(ink, layer), cv2.max(~layer, 100), scale=255)
-    return cv2.min(closed(lifted, 1, thickness + 2), ink)
+    thicker = opened(ink, 1, thickness)
+    return cv2.min(cv2.max(closed(lifted, 1, thickness + 2), thicker), ink)

@@ -1,0 +1,76 @@
+"""What is not writing gives no text, and what is writing is never lost in silence."""
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+
+import hwr
+from benchmarks.page_making import on_paper, photographed
+from hwr_reader.strips import HEIGHT, straighten
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 36), (1, 200), (28, 28), (160, 160), (64, 900), (700, 500)])
+@pytest.mark.parametrize(("shade", "noise"), [(255, 0), (128, 0), (200, 4), (250, 8), (60, 3), (150, 12)])
+def test_noisy_paper(find_lines, rng, shape, shade, noise):
+    assert find_lines(rng.normal(shade, noise, shape).clip(0, 255).astype(np.uint8)) == []
+
+
+@pytest.mark.parametrize("ruling", ["plain", "ruled", "squared"])
+@pytest.mark.parametrize("desk", [0, 80])
+def test_a_photo_of_an_empty_sheet(read, rng, ruling, desk):
+    empty = on_paper(rng, np.zeros((600, 500), np.uint8), ruling)
+    assert read(photographed(rng, empty, angle=4 * bool(desk), shadow=0.4, desk=desk)).text == ""
+
+
+@pytest.mark.parametrize("count", [1, 30, 3000])
+def test_specks(find_lines, sheet, rng, count):
+    page = sheet(900, 1200)
+    for x, y in rng.integers(0, (900, 1200), (count, 2)).tolist():
+        cv2.circle(page, (x, y), int(rng.integers(1, 3)), 0, -1)
+    assert find_lines(page) == []
+
+
+def test_leaders_and_hairlines(find_lines, sheet):
+    page = sheet(900, 600, *(("." * 80, 60, y) for y in (100, 160, 220)), ("-" * 40, 60, 300))
+    page[20:580, 20] = page[400, 100:800] = 0
+    assert find_lines(page) == []
+    assert find_lines(page[80:120, 40:]) == []
+    assert find_lines(page[380:420, 40:]) == []
+
+
+def test_a_signature_and_a_page_number_survive(read, write, sheet):
+    body = [("Hôm nay trời đẹp, chúng tôi đi học", 60, y) for y in (80, 140, 200)]
+    page = sheet(900, 1200, *body, ("Nam", 700, 700), (write("7", 22), 440, 1150))
+    assert read(page).text.splitlines()[3:] == ["Nam", "7"]
+
+
+def test_writing_too_small_to_read_is_reported(read, write, sheet):
+    tiny = cv2.resize(
+        write("Hôm nay trời đẹp, chúng tôi đi học " * 3), None, fx=0.16, fy=0.16, interpolation=cv2.INTER_AREA
+    )
+    page = sheet(900, 600, ("Thành phố Hà Nội", 60, 80), (cv2.normalize(tiny, None, 0, 255, cv2.NORM_MINMAX), 60, 400))
+    assert read(page).text.splitlines() == ["Thành phố Hà Nội", hwr.UNREADABLE]
+
+
+def test_pale_writing_beside_dark_is_read(read, write, sheet):
+    page = sheet(900, 400, ("Thành phố Hà Nội", 60, 80), (write("Nguyễn Văn Nam") // 5 * 2, 60, 300))
+    assert read(page).text.splitlines() == ["Thành phố Hà Nội", "Nguyễn Văn Nam"]
+
+
+def test_a_page_of_static_is_blank_or_refused(find_lines, rng):
+    with pytest.raises(hwr.InputError, match="specks"):
+        find_lines(np.where(rng.random((1500, 1500)) < 0.1, 0, 255).astype(np.uint8))
+    assert find_lines(rng.integers(0, 256, (1000, 1000), np.uint8)) == []
+
+
+@given(arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=24)), st.integers(1, 24), st.integers(1, 24))
+def test_any_image_gives_regions_that_lie_on_it(find_lines, blocks, across, down):
+    grey = blocks.repeat(down, axis=0).repeat(across, axis=1)
+    for line in find_lines(grey):
+        assert line.box.within(hwr.Region(grey).bounds).area > 0
+        strip = straighten(~line.image, ruled=True).image
+        assert len(strip) == HEIGHT
+        assert ((strip >= 0) & (strip <= 1)).all()
