@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias, get_args
 
+import cv2
+
 from hwr.chain import Chain, Link
 from hwr.constraints import Constraint, constrain
 from hwr.readings import UNREADABLE, Reading, Symbol
@@ -156,7 +158,8 @@ class Pipeline:
 
 
 def is_blank(region: Region) -> bool:
-    return int(region.image.max()) - int(region.image.min()) < _BLANK_CONTRAST
+    darkest, lightest, _, _ = cv2.minMaxLoc(region.image)
+    return lightest - darkest < _BLANK_CONTRAST
 
 
 def _segment(link: Link, regions: list[Region]) -> list[Region]:

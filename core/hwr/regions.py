@@ -1,6 +1,7 @@
 """A piece of an image that knows where it lies in the source."""
 
 from collections.abc import Sequence
+from math import ceil, floor
 from typing import Any, Self
 
 import numpy as np
@@ -9,13 +10,16 @@ from msgspec import Struct, field, structs
 from hwr.arrays import Floats, Grey
 from hwr.results import Box, Level
 
+_IDENTITY = np.eye(3)
+_ROUNDING = 1e-6  # of floating point, which must not widen a box by a pixel
+
 
 class Region(Struct, frozen=True, eq=False):
     """Steps derive regions with the methods here, which keep `to_source` true, and never write into `image`."""
 
     image: Grey
     level: Level = "auto"
-    to_source: Floats = field(default_factory=lambda: np.eye(3))
+    to_source: Floats = field(default_factory=_IDENTITY.copy)
     """The 3×3 projective map from these pixels to the source's. Coordinates are those of pixel corners."""
     score: float = 1.0
     """How likely the segmenter thinks it is that this is the writing sought, from 0 to 1."""
@@ -47,7 +51,7 @@ class Region(Struct, frozen=True, eq=False):
 
     def moved(self, image: Grey, back: Floats | Sequence[Sequence[float]]) -> Self:
         """New pixels for this region. `back`, 2×3 or 3×3, maps a point of `image` to the same point of the old one."""
-        matrix = np.eye(3)
+        matrix = _IDENTITY.copy()
         matrix[: len(back)] = back
         return self.replace(image=image, to_source=self.to_source @ matrix)
 
@@ -65,8 +69,15 @@ class Region(Struct, frozen=True, eq=False):
 
     def locate(self, boxes: Floats | Sequence[Sequence[float]]) -> list[Box]:
         """For each box in these pixels, the upright box around it in the source's."""
-        corners = np.asarray(boxes, float).reshape(-1, 4)[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
-        mapped = corners @ self.to_source[:, :2].T + self.to_source[:, 2]
-        points = mapped[..., :2] / mapped[..., 2:]
-        edges = np.concatenate([np.floor(points.min(1) + 1e-6), np.ceil(points.max(1) - 1e-6)], axis=1)
-        return [Box(*edge) for edge in edges.astype(int).tolist()]
+        # Plain floats: for the few boxes of a line, numpy's overhead would cost more than the arithmetic.
+        (xx, xy, x0), (yx, yy, y0), (wx, wy, w0) = self.to_source.tolist()
+        located = []
+        for left, top, right, bottom in boxes:
+            xs, ys = [], []
+            for x, y in ((left, top), (right, top), (right, bottom), (left, bottom)):
+                depth = wx * x + wy * y + w0
+                xs.append((xx * x + xy * y + x0) / depth)
+                ys.append((yx * x + yy * y + y0) / depth)
+            near, far = (min(xs) + _ROUNDING, min(ys) + _ROUNDING), (max(xs) - _ROUNDING, max(ys) - _ROUNDING)
+            located.append(Box(floor(near[0]), floor(near[1]), ceil(far[0]), ceil(far[1])))
+        return located

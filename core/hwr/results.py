@@ -41,9 +41,13 @@ class Box(NamedTuple):
 
     def within(self, other: "Box") -> "Box":
         """The part of this box that is inside `other`. Its area is 0 where they do not meet."""
-        left, right = (min(max(x, other.left), other.right) for x in (self.left, self.right))
-        top, bottom = (min(max(y, other.top), other.bottom) for y in (self.top, self.bottom))
-        return Box(left, top, right, bottom)
+        left, top, right, bottom = other
+        return Box(
+            min(max(self.left, left), right),
+            min(max(self.top, top), bottom),
+            min(max(self.right, left), right),
+            min(max(self.bottom, top), bottom),
+        )
 
 
 class Word(Struct, frozen=True, omit_defaults=True):
