@@ -1,1 +1,1 @@
-"""The parts of page analysis, in the order that `hwr_imaging.lines` uses them."""
+"""The parts of the page analysis behind `hwr_imaging.lines`. A size is the height of a typical letter."""

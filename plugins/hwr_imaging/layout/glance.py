@@ -1,5 +1,7 @@
 """A quick look that spares most single lines the analysis of a page."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -16,7 +18,7 @@ MOST_CROSSINGS = 3.3
 """Strokes that an upright line through one line of writing meets, on average."""
 
 
-def is_one_line(mask: Grey, box: tuple[int, int, int, int]) -> bool:
+def is_one_line(mask: Grey, box: Sequence[int]) -> bool:
     """True only where `box` of the mask plainly holds one line, with no boxes, leaders or dust to clear away."""
     left, top, width, height = box
     if max(mask.shape) <= GLYPH_SIDE:

@@ -6,11 +6,15 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hwr import Floats, Grey
+from hwr import Box, Floats, Grey
 
 Indices: TypeAlias = NDArray[Any]
 Flags: TypeAlias = NDArray[np.bool_]
 
+PAPER = 170
+"""Darker pixels of a flattened page are ink. What shows through from the back is paler."""
+SMALLEST_SIZE = 6
+"""Pixels. Lower letters cannot be read."""
 SHORTEST_STROKE = 4
 LEADER_DOTS = 6
 """So many dots in a row are a leader to write on. An ellipsis has fewer."""
@@ -90,9 +94,16 @@ class Ink(NamedTuple):
         centres = np.bincount(piece, x) / area, np.bincount(piece, y) / area
         return cls(x, y, piece, Pieces(left, top, right - left + 1, bottom - top + 1, area, *centres))
 
+    @property
+    def box(self) -> Box:
+        return Box(int(self.x.min()), int(self.y.min()), int(self.x.max()) + 1, int(self.y.max()) + 1)
+
     def where(self, chosen: Flags | Indices) -> Self:
         """Some of the pixels."""
         return self._replace(x=self.x[chosen], y=self.y[chosen], piece=self.piece[chosen])
+
+    def plus(self, other: Self) -> Self:
+        return self._replace(x=np.r_[self.x, other.x], y=np.r_[self.y, other.y], piece=np.r_[self.piece, other.piece])
 
     def split(self, numbers: Indices) -> list[Self]:
         """The pixels of each number, from the least."""
@@ -128,6 +139,11 @@ class Grid(NamedTuple):
     def count(self, chosen: Flags | slice = slice(None)) -> Floats:
         counts = np.bincount(self.cells[chosen], minlength=self.shape[0] * self.shape[1])
         return counts.reshape(self.shape).astype(np.float32)
+
+
+def mask_of(page: Grey) -> Grey:
+    """1 for ink, 0 for paper."""
+    return cv2.threshold(page, PAPER, 1, cv2.THRESH_BINARY_INV)[1]
 
 
 def weighted_median(values: Floats, weights: Floats) -> float:

@@ -154,11 +154,9 @@ class _Lines:
             line = int(offsets.argmin())
             if overlaps[line]:
                 return
-        elif taken.mean() > 0.9 and not self._is_strong(ridge, 8):
-            return
-        elif (offsets[self.seen[:, ridge.columns].any(1)] < OWN_LINE).any() and not (
+        elif (taken.mean() > 0.9 and not self._is_strong(ridge, 8)) or ((offsets[self.seen[:, ridge.columns].any(1)] < OWN_LINE).any() and not (
             (self._is_letter[pieces] & ~taken).mean() > 0.3 or self._is_strong(ridge, 5)
-        ):
+        )):
             return
         else:
             line = len(self.rows)

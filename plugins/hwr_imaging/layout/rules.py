@@ -18,7 +18,7 @@ LONG_STROKES = 36
 LEVEL_SIZES, UPRIGHT_SIZES = 6.0, 3.5
 """The shortest free-standing rules, in sizes of the writing."""
 SMALLEST_CELL = 8
-"""In stroke widths. The counter of a square letter is smaller, or that of a heading has thicker walls."""
+"""In stroke widths. The counter of a square letter is smaller."""
 MOST_CROSSED = 0.3
 """The share of a rule that strokes may touch. The head line of a script has stems all along it."""
 
@@ -152,8 +152,8 @@ def _cell_walls(levels: _Runs, uprights: _Runs, mask: Grey, stroke: float) -> tu
     holes = [outlines[i] for i in np.flatnonzero(nesting[0, :, 3] >= 0)] if outlines else []
     boxes = np.array([cv2.boundingRect(hole) for hole in holes], int).reshape(-1, 4)
     walls[:] = 0
-    for hole, (x, y, width, height) in zip(holes, boxes.tolist(), strict=True):
-        if min(width, height) < SMALLEST_CELL * stroke or cv2.contourArea(cv2.convexHull(hole)) < 0.88 * width * height:
+    for x, y, width, height in boxes.tolist():
+        if min(width, height) < SMALLEST_CELL * stroke or not _has_corners(mask[y : y + height, x : x + width]):
             continue
         inside = mask[y + height // 4 : y + 3 * height // 4, x + width // 4 : x + 3 * width // 4]
         if inside.any() or np.count_nonzero(np.abs(boxes[:500, 2:] - (width, height)).max(1) <= 2) >= 3:
@@ -161,11 +161,18 @@ def _cell_walls(levels: _Runs, uprights: _Runs, mask: Grey, stroke: float) -> tu
 
     def along_walls(runs: _Runs, on_wall: Grey) -> Flags:
         found: Flags = np.bincount(runs.ink.piece, on_wall, len(runs.length)) > 0.4 * runs.length
-        return found & (runs.length > SMALLEST_CELL * (runs.ink.pieces.area / runs.length - 2))
+        return found
 
     return along_walls(levels, walls[levels.ink.y, levels.ink.x]), along_walls(
         uprights, walls[uprights.ink.x, uprights.ink.y]
     )
+
+
+def _has_corners(hole: Grey) -> bool:
+    """Whether a hole is white into its corners, but for one that writing may touch. A round letter's is not."""
+    reach = min(hole.shape) // 8 + 2
+    ends = slice(1, reach), slice(-reach, -1)
+    return sum(hole[rows, columns].mean() > 0.15 for rows in ends for columns in ends) <= 1
 
 
 def _dividers(uprights: _Runs, is_tall: Flags, meetings: Indices, size: float) -> list[Divider]:

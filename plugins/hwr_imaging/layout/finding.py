@@ -1,0 +1,115 @@
+"""The lines of one block, and which of them are writing at all."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from hwr import Box, Grey
+from hwr_imaging.layout.pieces import SMALLEST_SIZE, Ink
+from hwr_imaging.layout.ridges import courses_of
+from hwr_imaging.layout.sharing import NOBODY, owners_of
+from hwr_imaging.rasters import grown
+
+TRACE = 90
+"""Writing has some pixels darker than this, or else the shapes of letters."""
+ACCENT_INK, HIGHEST_ACCENT = 0.55, 3
+"""Beside the ink of the letters under them, and in sizes above those."""
+HAIRLINE = 30
+"""A straight piece that is this many times as long as it is thick is no `1`."""
+
+
+class Found(NamedTuple):
+    """A line."""
+
+    ink: Ink
+    size: float
+    box: Box
+    turn: int = 0
+    """Degrees anticlockwise that stand it upright."""
+
+
+def lines_of(block: Ink, accents: bool, rounds: int = 2) -> Iterator[Found]:
+    """From the top. Ink that no line takes, such as a small page number, is looked at again at its own size."""
+    size = block.size()
+    if size < 3:
+        return
+    courses = courses_of(block, size)
+    if not len(courses.rows):
+        return
+    owners = owners_of(block, courses, accents)
+    taken = owners != NOBODY
+    parts = block.where(taken).split(owners[taken])
+    lines = [Found(part, courses.size, part.box) for part in parts if _is_writing(part, courses.size)]
+    if rounds > 1 and not taken.all():
+        for extra in lines_of(block.where(~taken), accents, rounds - 1):
+            if extra.size >= 0.5 * size or np.count_nonzero(block.pieces.is_stroke[extra.ink.present()]) >= 2:
+                lines.insert(sum(line.ink.y.mean() < extra.ink.y.mean() for line in lines), extra)
+    yield from _with_accents(lines) if accents else lines
+
+
+def _with_accents(lines: list[Found]) -> list[Found]:
+    """Joins each line that is only the accents of the next to that one."""
+    joined: list[Found] = []
+    for line in reversed(lines):
+        if joined and _are_accents(line.ink, joined[-1]):
+            ink = joined[-1].ink.plus(line.ink)
+            joined[-1] = joined[-1]._replace(ink=ink, box=ink.box)
+        else:
+            joined.append(line)
+    return joined[::-1]
+
+
+def _are_accents(marks: Ink, line: Found) -> bool:
+    """Whether they are near above letters that have far more ink, in hardly fewer pieces."""
+    columns = np.zeros((1, max(marks.x.max(), line.box.right) + 1), np.uint8)
+    columns[0, marks.x] = 1
+    letters = line.ink.where(grown(columns, 2.5 * line.size, 1)[0, line.ink.x] > 0)
+    is_one_word = len(marks.present()) <= 3 and line.box.width < 5 * line.size
+    return bool(
+        len(letters.x)
+        and len(marks.x) < (0.85 * len(line.ink.x) if is_one_word else ACCENT_INK * len(letters.x))
+        and len(marks.present()) <= len(letters.present()) + 2
+        and letters.y.mean() - marks.y.mean() < HIGHEST_ACCENT * line.size
+    )
+
+
+def _is_writing(line: Ink, size: float) -> bool:
+    """Not a scatter of specks, a blot or a hairline."""
+    pieces, present = line.pieces, line.present()
+    strokes = present[pieces.is_stroke[present]]
+    breadth, length = np.sort([pieces.width[strokes], pieces.height[strokes]], axis=0).astype(float)
+    strokes = strokes[(breadth > 0.1 * length) | (length**2 < HAIRLINE * pieces.area[strokes])]
+    if size < 1.7 * SMALLEST_SIZE:  # specks are this large too, but do not crowd into a row
+        strokes = strokes[pieces.area[strokes] < 0.9 * pieces.width[strokes] * pieces.height[strokes]]  # not dashes
+        return len(strokes) >= 2 and pieces.width[present].sum() >= max(0.35 * np.ptp(line.x), 1.5 * size)
+    return bool(len(strokes) and pieces.height[strokes].max() >= 0.4 * size)
+
+
+def title_of(block: Ink, size: float) -> Found | None:
+    """The block as one line, if it is a narrow panel whose letters hang from an upright head line."""
+    pieces = block.pieces
+    letters = block.where((pieces.is_stroke & (pieces.width > 0.4 * size))[block.piece])
+    if not len(letters.x):
+        return None
+    box = letters.box
+    if not (size < box.width < 3.5 * size and box.height > 0.8 * box.width):
+        return None
+    block = block.where(((pieces.x > box.left) & (pieces.x < box.right))[block.piece])
+    box = block.box
+    mask = np.zeros((box.height, box.width), np.uint8)
+    mask[block.y - box.top, block.x - box.left] = 1
+    down = grown(mask, 3, 1).sum(0) / np.count_nonzero(mask.any(1))
+    across = grown(mask, 1, 3).sum(1) / np.count_nonzero(mask.any(0))
+    if down.max() < 0.55 or (box.height < 2 * box.width and across.max() > down.max()):
+        return None
+    return Found(block, size, box, 90 if box.left + down.argmax() > block.x.mean() else 270)
+
+
+def is_trace(line: Found, image: Grey) -> bool:
+    """Whether it is pale and has hardly a shape, like what is left of a rule or of the sheet's edge."""
+    if np.quantile(image[line.ink.y[::4], line.ink.x[::4]], 0.1) < TRACE:
+        return False
+    pieces, present = line.ink.pieces, line.ink.present()
+    breadths = np.minimum(pieces.width, pieces.height)[present]
+    return np.count_nonzero(breadths > 0.4 * line.size) < 3 and breadths.max() < 0.8 * line.size
