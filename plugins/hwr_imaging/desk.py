@@ -9,8 +9,10 @@ from hwr_imaging.rasters import closed, grown, opened
 
 EDGE = 1.22
 """Brightness changes by this factor within a few pixels at the edge of a sheet. Most shadows are softer."""
-BRIGHT = 0.8
+BRIGHT, DARK = 0.8, 0.55
+"""Beside the lit sheet. What is as bright is paper too, and what is this dark and lies all around it is not."""
 LEAST_CLEAN = 0.33
+"""Even close writing leaves this share of clean paper between its strokes."""
 STANDS_OUT = 8
 """Writing dips this many times as deep as the paper around it. No part of a grain does."""
 SMALLEST_SHARE = 0.01
@@ -26,34 +28,43 @@ def desk_of(sketch: Grey, paper: Grey) -> Grey | None:
     if not edges.any():
         return None
     dips = cv2.subtract(paper, sketch)
-    # Even close writing leaves clean paper between its strokes.
     clean = cv2.blur(cv2.compare(dips, paper // 14 + 4, cv2.CMP_LE), (15, 15))
-    grained = (clean < LEAST_CLEAN * 255) & (paper < 0.6 * np.quantile(paper[::4, ::4], 0.9))
+    grained = (clean < LEAST_CLEAN * 255) & (paper < DARK * np.quantile(paper[::4, ::4], 0.98))
     count, labels = cv2.connectedComponents(closed(edges | grained, 5, 5) ^ 1, connectivity=4)
     areas = np.bincount(labels.ravel(), minlength=count)
     patches = np.flatnonzero(areas[1:] >= SMALLEST_SHARE * labels.size) + 1
     if not len(patches):
         return None
     brightness = np.array([np.median(paper[labels == patch]) for patch in patches])
-    sheet = (areas[patches] * brightness**3).argmax()
-    middle = np.argwhere(labels == patches[sheet]).mean(0)[::-1]
+    sheet = (areas[patches] * brightness**5).argmax()  # a note may be far smaller than the desk that shows
+    middle = np.argwhere(labels == patches[sheet]).mean(0)[::-1].tolist()
     is_other = np.ones(count, np.uint8)
-    for patch, is_bright in zip(patches, brightness >= BRIGHT * brightness[sheet], strict=True):
-        is_other[patch] = not (is_bright or _is_shadow(labels == patch, dips, tuple(middle.tolist())))
-    # A sliver of desk or shadow at the sheet's edge is too narrow to have been told from writing by itself.
-    slivers = opened((dips > paper // 6).view(np.uint8), 5, 5)
-    others = np.pad(opened(is_other[labels], 7, 7), 1, constant_values=1)
-    cv2.floodFill(others, None, (0, 0), (2,))
-    others = (others == 2).view(np.uint8)
-    if others[1:-1, 1:-1].mean() > SMALLEST_SHARE:
-        others[1:-1, 1:-1] |= grown(slivers, 3, 3)
-    cv2.floodFill(others, None, (0, 0), (2,))
-    return grown((others[1:-1, 1:-1] == 2).view(np.uint8), 5, 5)
+    for number, dimming in zip(patches, brightness / max(brightness[sheet], 1), strict=True):
+        patch = labels == number
+        if dimming >= BRIGHT or (_has_writing(dips[patch]) and (dimming > DARK or not _surrounds(patch, middle))):
+            is_other[number] = 0
+
+    desk = _from_border(opened(is_other[labels], 7, 7))
+    if desk.mean() > SMALLEST_SHARE:
+        # A sliver of desk or shadow along the sheet's edge is too narrow to have been told from writing.
+        slivers = opened((dips > paper // 6).view(np.uint8), 5, 5)
+        desk = _from_border(desk | grown(slivers, 3, 3))
+    return grown(desk, 5, 5)
 
 
-def _is_shadow(patch: NDArray[np.bool_], dips: Grey, sheet_middle: tuple[float, ...]) -> bool:
-    """Whether a dark patch has something like writing in it, and lies beside the lit paper, not around it."""
-    usual, deepest = np.quantile(dips[patch], [0.5, 0.9995])
+def _has_writing(dips: Grey) -> bool:
+    usual, deepest = np.quantile(dips, [0.5, 0.9995])
+    return bool(deepest > STANDS_OUT * max(usual, 2))
+
+
+def _surrounds(patch: NDArray[np.bool_], point: list[float]) -> bool:
     outline = cv2.convexHull(cv2.findNonZero(patch.view(np.uint8)))
-    surrounds = cv2.pointPolygonTest(outline, sheet_middle, True) > 0.2 * min(patch.shape)
-    return bool(deepest > STANDS_OUT * max(usual, 2) and not surrounds)
+    return bool(cv2.pointPolygonTest(outline, point, measureDist=True) > 0.2 * min(patch.shape))
+
+
+def _from_border(mask: Grey) -> Grey:
+    """The parts of a mask that reach its border."""
+    framed = np.pad(mask, 1, constant_values=1)
+    cv2.floodFill(framed, None, (0, 0), (2,))
+    reached: Grey = (framed[1:-1, 1:-1] == 2).view(np.uint8)
+    return reached

@@ -77,7 +77,7 @@ def _flat_page(grey: Grey) -> Grey:
     even = _divided(grey, paper, dimmest=int(paper.max()) // 4)
     if desk is None or not desk.any():
         return _stretched(even)
-    off_sheet = cv2.resize(desk, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    off_sheet: Grey = cv2.resize(desk, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
     return cv2.max(_stretched(even, off_sheet ^ 1), off_sheet * np.uint8(255))
 
 
@@ -104,11 +104,8 @@ def _stroke_reach(sketch: Grey) -> int:
         steps = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         return int(np.count_nonzero(steps > contrast // 5))
 
-    thick = cv2.medianBlur(sketch, 5)
-    thick = max(
-        (closed(thick, NARROW // 2, NARROW // 2), opened(thick, NARROW // 2, NARROW // 2)),
-        key=lambda image: -edges(image),
-    )
+    smooth = cv2.medianBlur(sketch, 5)
+    thick = min((remove(smooth, NARROW // 2, NARROW // 2) for remove in (closed, opened)), key=edges)
     left = edges(thick)
     if left < 0.5 * edges(sketch):
         return NARROW

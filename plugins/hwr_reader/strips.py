@@ -95,7 +95,7 @@ def _cut(ink: Grey, xs: Floats, centres: Floats, span: float, size: tuple[int, i
         rows = round(len(ink) * height / span)
         xs, centres, span = xs * (width / ink.shape[1]), centres * (rows / len(ink)), height
         ink = cv2.resize(ink, (width, rows))
-    band = np.zeros((round(span), ink.shape[1]), np.uint8)
+    band: Grey = np.zeros((round(span), ink.shape[1]), np.uint8)
     tops = np.rint(np.interp(np.arange(ink.shape[1]), xs, centres - span / 2))
     moves = np.flatnonzero(tops[1:] != tops[:-1]) + 1
     for left, right in pairwise([0, *moves.tolist(), len(tops)]):

@@ -19,7 +19,7 @@ def read():
 
 @pytest.fixture(scope="session")
 def find_lines():
-    return lambda grey, accents=False: Lines(accents).segment(Flatten().preprocess(hwr.Region(grey)))
+    return lambda grey: Lines().segment(Flatten().preprocess(hwr.Region(grey)))
 
 
 @pytest.fixture(scope="session")

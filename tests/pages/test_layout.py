@@ -51,6 +51,19 @@ def test_a_photo_on_a_desk(read, prose, rng, angle, ruling):
     assert_reads(read(photo), PROSE)
 
 
+def test_a_small_note_on_a_large_desk(read, prose, rng):
+    assert_reads(read(photographed(rng, on_paper(rng, prose(PROSE[:2])), angle=5, desk=800)), PROSE[:2])
+
+
+def test_writing_in_a_hard_shadow_or_around_a_white_label_is_kept(read, prose, rng):
+    lit = on_paper(rng, prose(PROSE))
+    shaded, labelled = lit.copy(), np.pad(0.65 * lit, ((0, 300), (0, 0)), mode="edge")
+    shaded[:, :300] *= 0.4
+    labelled[-290:-40, 100:-100] = 1
+    assert_reads(read(photographed(rng, shaded)), PROSE)
+    assert_reads(read(photographed(rng, labelled)), PROSE)
+
+
 def test_a_curved_page_in_shadow(read, prose, rng):
     assert_reads(read(photographed(rng, on_paper(rng, prose(PROSE), "ruled"), curl=0.08, shadow=0.6, desk=30)), PROSE)
 

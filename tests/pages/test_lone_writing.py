@@ -19,6 +19,13 @@ def test_each_digit_alone(read, write, sheet, digit):
     assert read(sheet(64, 64, (write(digit, 50), 16, 32)), "digits").text == digit
 
 
+@pytest.mark.parametrize("strokes", [[(205, 80), (198, 320)], [(120, 90), (280, 90), (190, 320)]], ids=["1", "7"])
+def test_a_large_digit_from_a_fine_pen_is_no_rule(find_lines, sheet, strokes):
+    page = cv2.polylines(sheet(400, 400), [np.array(strokes)], False, 0, 2)
+    [line] = find_lines(page)
+    assert np.count_nonzero(line.image < 128) == np.count_nonzero(page < 128)
+
+
 @pytest.mark.parametrize("size", [20, 60, 500])
 @pytest.mark.parametrize("margin", [0.1, 1])
 def test_a_thick_digit_of_either_polarity(read, write, size, margin):
@@ -33,6 +40,12 @@ def test_marks_stay_with_their_letter(find_lines, write, text, margin):
     ink = write(text, 60)
     [line] = find_lines(~np.pad(ink, margin))
     assert np.count_nonzero(line.image < 128) == pytest.approx(np.count_nonzero(ink > 127), rel=0.05)
+
+
+def test_a_large_accent_high_over_a_short_word_is_no_line(read, write, sheet):
+    page = sheet(400, 400, (write("co", 60), 150, 200))
+    cv2.line(page, (205, 170), (215, 140), 0, 4)
+    assert read(page).text == "có"
 
 
 @pytest.mark.parametrize("level", ["auto", "line"])

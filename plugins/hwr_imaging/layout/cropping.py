@@ -33,8 +33,9 @@ def cut_out(page: Region, inked: Grey, line: Found) -> Region:
     left, top, right, bottom = box = Box(*np.add(line.box, [-pad, -pad, pad, pad]).tolist()).within(page.bounds)
     own = np.zeros((box.height, box.width), np.uint8)
     own[line.ink.y - top, line.ink.x - left] = 1
-    others = grown(inked[top:bottom, left:right] & ~own, 5, 5) & ~grown(own, 3, 3)
-    kept = grown(own, 2 * pad, 2 * pad) & ~others & ~(inked[top:bottom, left:right] & ~own)
+    others = inked[top:bottom, left:right] & ~own
+    their_edges = grown(others, 5, 5) & ~grown(own, 3, 3)
+    kept = grown(own, 2 * pad, 2 * pad) & ~(others | their_edges)
     crop = page.crop(box)
     ink = cv2.bitwise_and(~crop.image, 255, mask=kept)
     darkest = np.quantile(ink[line.ink.y - top, line.ink.x - left][::4], 0.8)

@@ -23,6 +23,8 @@ def is_one_line(mask: Grey, box: Sequence[int]) -> bool:
     left, top, width, height = box
     if max(mask.shape) <= GLYPH_SIDE:
         return max(width, height) >= max(4, max(mask.shape) / 4)
+    if _is_lone_stroke(mask, box):
+        return True
     if height < LOWEST or height > max(HIGHEST_CROP, width / 4):
         return False
     writing = mask[top : top + height, left : left + width]
@@ -41,6 +43,15 @@ def is_one_line(mask: Grey, box: Sequence[int]) -> bool:
         return False
     cover = cover[:, cover.any(0)]
     return bool(cover.size) and _is_one_band(cover)
+
+
+def _is_lone_stroke(mask: Grey, box: Sequence[int]) -> bool:
+    """A `1` from a fine pen. A hairline or a fold keeps to the margin, or runs through the whole image."""
+    left, top, width, height = box
+    is_central = abs((left + width / 2) / mask.shape[1] - 0.5) < 0.3 and max(
+        LOWEST, len(mask) / 5
+    ) < height < 0.85 * len(mask)
+    return is_central and width < height / 3 and bool(mask[top : top + height, left : left + width].any(1).all())
 
 
 def _is_boxed(writing: Grey, columns: Grey) -> bool:

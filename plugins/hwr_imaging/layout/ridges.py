@@ -13,7 +13,9 @@ ROWS, COLUMNS = 6, 2
 """Cells to the size of the writing. Distances here are in cells."""
 BLUR_ACROSS, BLUR_ALONG = 0.38 * ROWS, 1.8 * COLUMNS
 PITCH_BLUR = 0.22 * ROWS
+"""Fine enough to part lines whose size was overrated."""
 PULL, TALLEST_LETTER = 0.4, 1.4
+"""The share of the way that ink is drawn to the middle of its piece, if that is lower than so many sizes."""
 BORDER = 4
 LETTER = 0.42
 """A lower piece, in sizes, is taken for a mark, and makes no ridge."""
@@ -122,6 +124,14 @@ def _bend(ridges: list[_Ridge], shape: tuple[int, int]) -> Floats:
     return bend
 
 
+def _sure_letters(ink: Ink, size: float) -> Flags:
+    """The pieces that are too tall or too heavy to be marks."""
+    heights, areas, present = ink.pieces.height, ink.pieces.area, ink.present()
+    usual_area = np.median(areas[present[heights[present] >= 0.7 * size]].tolist() or [0])
+    sure: Flags = (heights >= 0.85 * ink.size()) | ((heights >= 0.6 * size) & (areas >= 0.6 * usual_area))
+    return sure
+
+
 class _Lines:
     """Gathers ridges into lines, the strongest first."""
 
@@ -134,39 +144,39 @@ class _Lines:
         self._usual_height = weighted_median(heights, heights)
         self._piece_in_cell = np.full(grid.shape, -1)
         self._piece_in_cell.flat[grid.cells] = ink.piece
-        present, pieces = ink.present(), ink.pieces
-        usual_area = np.median(pieces.area[present[pieces.height[present] >= 0.7 * size]].tolist() or [0])
-        whole = ink.size()
-        self._is_letter = (pieces.height >= 0.85 * whole) | (pieces.height >= 0.6 * size) & (
-            pieces.area >= 0.6 * usual_area
-        )
+        self._is_letter = _sure_letters(ink, size)
         self._is_taken = np.zeros(len(self._is_letter), bool)
 
     def offer(self, ridge: _Ridge) -> None:
+        """Let the ridge carry on a line, start a new one, or go as the marks and tails of one that is known."""
         pieces = self._piece_in_cell[(ridge.rows.astype(int) + np.arange(-1, 2)[:, None]), ridge.columns]
         pieces = pieces[pieces >= 0]
         if not len(pieces):
             return
         offsets = np.abs((self.rows[:, ridge.columns] - ridge.rows) @ ridge.heights / ridge.heights.sum())
-        overlaps = self.seen[:, ridge.columns].mean(1) > 0.5
-        taken = self._is_taken[pieces]
+        seen = self.seen[:, ridge.columns]
         if len(offsets) and offsets.min() < self._same_line:
             line = int(offsets.argmin())
-            if overlaps[line]:
+            if seen[line].mean() > 0.5:
                 return
-        elif (taken.mean() > 0.9 and not self._is_strong(ridge, 8)) or ((offsets[self.seen[:, ridge.columns].any(1)] < OWN_LINE).any() and not (
-            (self._is_letter[pieces] & ~taken).mean() > 0.3 or self._is_strong(ridge, 5)
-        )):
-            return
-        else:
+        elif self._stands_alone(ridge, pieces, has_neighbour=bool((offsets[seen.any(1)] < OWN_LINE).any())):
             line = len(self.rows)
             self.rows = np.vstack([self.rows, np.zeros(self.rows.shape[1])])
             self.seen = np.vstack([self.seen, np.zeros(self.seen.shape[1], bool)])
+        else:
+            return
         self._is_taken[pieces] = True
         self._extend(line, ridge)
 
+    def _stands_alone(self, ridge: _Ridge, pieces: Indices, has_neighbour: bool) -> bool:
+        taken = self._is_taken[pieces]
+        if taken.mean() > 0.9:  # tall letters, unless two whole lines touch
+            return self._is_strong(ridge, sizes=8)
+        has_letters = (self._is_letter[pieces] & ~taken).mean() > 0.3
+        return bool(not has_neighbour or has_letters or self._is_strong(ridge, sizes=5))
+
     def _is_strong(self, ridge: _Ridge, sizes: int) -> bool:
-        return np.count_nonzero(ridge.heights > 0.6 * self._usual_height) >= sizes * COLUMNS
+        return bool(np.count_nonzero(ridge.heights > 0.6 * self._usual_height) >= sizes * COLUMNS)
 
     def _extend(self, line: int, ridge: _Ridge) -> None:
         new = ~self.seen[line, ridge.columns] & (ridge.heights > 0.3 * min(ridge.heights.max(), self._usual_height))
