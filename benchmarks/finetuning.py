@@ -16,6 +16,12 @@ LINES = 50
 KALAPA = hwr.Scoring(ignore_case=True, as_space=",.-")
 
 
+def phrases(text: str) -> set[tuple[str, ...]]:
+    """A line that shares four words in a row with the lines taught does not count as other text."""
+    words = text.split()
+    return {tuple(words[start : start + 4]) for start in range(len(words) - 3)}
+
+
 def main(
     sets: Path, minutes: float = 3, writers: int = 3, least_lines: int = 0, jobs: int = os.cpu_count() or 1
 ) -> None:
@@ -33,9 +39,10 @@ def main(
     print("|---" * 9 + "|")
     for writer in sorted(rates, key=lambda writer: -rates[writer])[:writers]:
         taught = hands[writer][: min(LINES, 2 * len(hands[writer]) // 3)]
-        unseen = [line for line in hands[writer] if line.text not in {each.text for each in taught}]
+        known = phrases(" ".join(line.text for line in taught))
+        unseen = [line for line in hands[writer][len(taught) :] if known.isdisjoint(phrases(line.text))]
         began = time.process_time()
-        model = hwr.train("vietnamese", taught, hwr.Training(minutes=minutes, jobs=jobs), start)
+        model = hwr.train(shipped.profile, taught, hwr.Training(minutes=minutes, jobs=jobs), start)
         spent = (time.process_time() - began) / 60
         tuned = hwr.load(model=model, level="line")
         before, after = (hwr.evaluate(recognizer, unseen).cer for recognizer in (shipped, tuned))
