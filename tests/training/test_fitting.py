@@ -109,6 +109,11 @@ def test_text_that_cannot_be_drawn_is_refused(profile, text, message):
         hwr.train(profile, [], steps(1, fonts=[LATIN], text=text))
 
 
+def test_no_time_at_all_is_refused(profile):
+    with pytest.raises(hwr.UsageError, match="--minutes"):
+        hwr.train(profile, [sample("lox")], steps(0))
+
+
 def test_blank_samples_are_refused(profile):
     with pytest.raises(hwr.DatasetError, match="blank"):
         hwr.train(profile, [sample(" ", "lox")], steps(1))

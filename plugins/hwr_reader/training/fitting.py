@@ -1,6 +1,7 @@
 """What `hwr train` does for a reader: chooses the data, the net and the plan from what the user gave."""
 
 import hashlib
+import math
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -44,6 +45,8 @@ def fit(
     shape: Mapping[str, Any],
 ) -> hwr.State:
     """The new arrays of `reader.ctc`. With a `state` its net is fine-tuned; otherwise one of `shape` is made."""
+    if training.minutes is not None and not 0 < training.minutes < math.inf:
+        raise hwr.UsageError(f"--minutes must be a number above 0, not {training.minutes:g}")
     rng = np.random.default_rng(training.seed)
     torch.manual_seed(training.seed)
     torch.set_num_threads(training.jobs)
