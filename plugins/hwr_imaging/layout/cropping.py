@@ -31,8 +31,7 @@ def cut_out(page: Region, inked: Grey, line: Found) -> Region:
     """The line on white: others' ink is erased, and pale ink is kept only near its own."""
     pad = round(line.size / 5) + 1
     left, top, right, bottom = box = Box(*np.add(line.box, [-pad, -pad, pad, pad]).tolist()).within(page.bounds)
-    own = np.zeros((box.height, box.width), np.uint8)
-    own[line.ink.y - top, line.ink.x - left] = 1
+    own = line.ink.mask(box)
     others = inked[top:bottom, left:right] & ~own
     their_edges = grown(others, 5, 5) & ~grown(own, 3, 3)
     kept = grown(own, 2 * pad, 2 * pad) & ~(others | their_edges)

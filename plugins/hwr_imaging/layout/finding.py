@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hwr import Box, Grey
-from hwr_imaging.layout.pieces import SMALLEST_SIZE, Ink
+from hwr_imaging.layout.pieces import SMALLEST_SIZE, WINDING, Ink
 from hwr_imaging.layout.ridges import courses_of
 from hwr_imaging.layout.sharing import NOBODY, owners_of
 from hwr_imaging.rasters import grown
 
 TRACE = 90
 """Writing has some pixels darker than this, or else the shapes of letters."""
-ACCENT_INK, HIGHEST_ACCENT = 0.55, 3
+ACCENT_INK, HIGHEST_ACCENT = 0.85, 3
 """Beside the ink of the letters under them, and in sizes above those."""
 HAIRLINE = 30
 """A straight piece that is this many times as long as it is thick is no `1`."""
@@ -61,17 +61,16 @@ def _with_accents(lines: list[Found]) -> list[Found]:
 
 
 def _are_accents(marks: Ink, line: Found) -> bool:
-    """Whether they are near above letters that have far more ink, in hardly fewer pieces."""
+    """Whether they are a few plain strokes, near above letters that have more ink."""
     columns = np.zeros((1, max(marks.x.max(), line.box.right) + 1), np.uint8)
     columns[0, marks.x] = 1
     letters = line.ink.where(grown(columns, 2.5 * line.size, 1)[0, line.ink.x] > 0)
-    is_one_word = len(marks.present()) <= 3 and line.box.width < 5 * line.size
-    return bool(
-        len(letters.x)
-        and len(marks.x) < (0.85 * len(line.ink.x) if is_one_word else ACCENT_INK * len(letters.x))
-        and len(marks.present()) <= len(letters.present()) + 2
-        and letters.y.mean() - marks.y.mean() < HIGHEST_ACCENT * line.size
-    )
+    present = marks.present()
+    if not len(letters.x) or letters.y.mean() - marks.y.mean() > HIGHEST_ACCENT * line.size:
+        return False
+    if len(marks.x) > ACCENT_INK * len(letters.x) or len(present) > len(letters.present()) + 2:
+        return False
+    return bool(len(marks.x) < WINDING * marks.if_straight()[present].sum())
 
 
 def _is_writing(line: Ink, size: float) -> bool:
@@ -96,9 +95,7 @@ def title_of(block: Ink, size: float) -> Found | None:
     if not (size < box.width < 3.5 * size and box.height > 0.8 * box.width):
         return None
     block = block.where(((pieces.x > box.left) & (pieces.x < box.right))[block.piece])
-    box = block.box
-    mask = np.zeros((box.height, box.width), np.uint8)
-    mask[block.y - box.top, block.x - box.left] = 1
+    box, mask = block.box, block.mask()
     down = grown(mask, 3, 1).sum(0) / np.count_nonzero(mask.any(1))
     across = grown(mask, 1, 3).sum(1) / np.count_nonzero(mask.any(0))
     if down.max() < 0.55 or (box.height < 2 * box.width and across.max() > down.max()):

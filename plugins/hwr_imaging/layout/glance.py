@@ -48,9 +48,8 @@ def is_one_line(mask: Grey, box: Sequence[int]) -> bool:
 def _is_lone_stroke(mask: Grey, box: Sequence[int]) -> bool:
     """A `1` from a fine pen. A hairline or a fold keeps to the margin, or runs through the whole image."""
     left, top, width, height = box
-    is_central = abs((left + width / 2) / mask.shape[1] - 0.5) < 0.3 and max(
-        LOWEST, len(mask) / 5
-    ) < height < 0.85 * len(mask)
+    is_central = abs((left + width / 2) / mask.shape[1] - 0.5) < 0.3
+    is_central &= max(LOWEST, len(mask) / 5) < height < 0.85 * len(mask)
     return is_central and width < height / 3 and bool(mask[top : top + height, left : left + width].any(1).all())
 
 
@@ -75,8 +74,11 @@ def _is_one_band(cover: Floats) -> bool:
     above = cover.cumsum(0)
     lightest = 0.36 if len(masses) > 2 else 0.2  # of a slice; marks and underlines are lighter than a line
     parts_two = np.minimum(above, masses - above) > lightest * masses.mean()
+    parted = (parts_two & (cover < 0.35 * walls)).any(0)
+    # Where the other slices fill the height there is no room for a second line, and a few gaps lie within letters.
+    is_chance = len(parted) >= 3 and parted.mean() < 0.35 and np.sort(spreads[~parted])[(~parted).sum() // 2] > 0.165
     return bool(
-        not (parts_two & (cover < 0.35 * walls)).any()
+        (not parted.any() or is_chance)
         and 0.085 < spread < 0.32
         and np.count_nonzero(spreads < max(0.42 * spread, 0.05)) <= 1
         and np.abs(centres[1:] - centres[:-1]).max(initial=0) < 0.28

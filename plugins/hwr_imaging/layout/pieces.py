@@ -16,6 +16,8 @@ PAPER = 170
 SMALLEST_SIZE = 6
 """Pixels. Lower letters cannot be read."""
 SHORTEST_STROKE = 4
+WINDING = 1.15
+"""A piece with this many times the ink of a straight stroke winds about like a letter."""
 LEADER_DOTS = 6
 """So many dots in a row are a leader to write on. An ellipsis has fewer."""
 
@@ -98,6 +100,13 @@ class Ink(NamedTuple):
     def box(self) -> Box:
         return Box(int(self.x.min()), int(self.y.min()), int(self.x.max()) + 1, int(self.y.max()) + 1)
 
+    def mask(self, box: Box | None = None) -> Grey:
+        """1 where these pixels are, within their own box or a larger one."""
+        left, top, right, bottom = box or self.box
+        mask = np.zeros((bottom - top, right - left), np.uint8)
+        mask[self.y - top, self.x - left] = 1
+        return mask
+
     def where(self, chosen: Flags | Indices) -> Self:
         """Some of the pixels."""
         return self._replace(x=self.x[chosen], y=self.y[chosen], piece=self.piece[chosen])
@@ -116,6 +125,11 @@ class Ink(NamedTuple):
 
     def size(self) -> float:
         return self.pieces.size(self.present())
+
+    def if_straight(self) -> Floats:
+        """For each piece, the ink of one straight stroke across its box. An accent has about that, a letter more."""
+        amounts: Floats = stroke_width(self.mask()) * np.hypot(self.pieces.width, self.pieces.height)
+        return amounts
 
     def grid(self, cell_width: float, cell_height: float, border: int = 0) -> "Grid":
         left, top = self.x.min() - border * cell_width, self.y.min() - border * cell_height

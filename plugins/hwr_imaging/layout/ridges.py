@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from hwr import Floats
-from hwr_imaging.layout.pieces import Flags, Grid, Indices, Ink, weighted_median
+from hwr_imaging.layout.pieces import WINDING, Flags, Grid, Indices, Ink, weighted_median
 
 ROWS, COLUMNS = 6, 2
 """Cells to the size of the writing. Distances here are in cells."""
@@ -22,6 +22,8 @@ LETTER = 0.42
 SAME_LINE = 1.0 * ROWS
 OWN_LINE = 2.8 * ROWS
 """A ridge that is nearer to a stronger one must show that it is more than that line's marks and tails."""
+HIGHEST_VOWEL = 1.25 * ROWS
+"""Vowel signs wind about as letters do, but keep this near to their line."""
 SIZE_IN_PITCHES = 0.55
 """Where lines touch, pieces are taller than letters, and the distance between lines tells the size."""
 
@@ -78,7 +80,7 @@ def _pitch(counts: Floats) -> float:
     valleys = np.minimum.reduceat(levels, places)[:-1]
     is_pair = np.diff(places // density.shape[1]) == 0
     is_pair &= valleys < 0.7 * np.minimum(levels[places[1:]], levels[places[:-1]])
-    return float(np.median(np.diff(places)[is_pair])) if is_pair.mean() > 0.3 and is_pair.sum() >= 8 else 0.0
+    return float(np.median(np.diff(places)[is_pair])) if is_pair.mean() > 0.3 and is_pair.sum() >= 4 else 0.0
 
 
 def _blurred(counts: Floats, across: float) -> Floats:
@@ -145,6 +147,7 @@ class _Lines:
         self._piece_in_cell = np.full(grid.shape, -1)
         self._piece_in_cell.flat[grid.cells] = ink.piece
         self._is_letter = _sure_letters(ink, size)
+        self._winds = ink.pieces.area > WINDING * ink.if_straight()
         self._is_taken = np.zeros(len(self._is_letter), bool)
 
     def offer(self, ridge: _Ridge) -> None:
@@ -159,7 +162,7 @@ class _Lines:
             line = int(offsets.argmin())
             if seen[line].mean() > 0.5:
                 return
-        elif self._stands_alone(ridge, pieces, has_neighbour=bool((offsets[seen.any(1)] < OWN_LINE).any())):
+        elif self._stands_alone(ridge, pieces, offsets[seen.any(1)].min(initial=np.inf)):
             line = len(self.rows)
             self.rows = np.vstack([self.rows, np.zeros(self.rows.shape[1])])
             self.seen = np.vstack([self.seen, np.zeros(self.seen.shape[1], bool)])
@@ -168,12 +171,12 @@ class _Lines:
         self._is_taken[pieces] = True
         self._extend(line, ridge)
 
-    def _stands_alone(self, ridge: _Ridge, pieces: Indices, has_neighbour: bool) -> bool:
+    def _stands_alone(self, ridge: _Ridge, pieces: Indices, from_neighbour: float) -> bool:
         taken = self._is_taken[pieces]
         if taken.mean() > 0.9:  # tall letters, unless two whole lines touch
             return self._is_strong(ridge, sizes=8)
-        has_letters = (self._is_letter[pieces] & ~taken).mean() > 0.3
-        return bool(not has_neighbour or has_letters or self._is_strong(ridge, sizes=5))
+        letters = self._is_letter[pieces] | (self._winds[pieces] & (from_neighbour > HIGHEST_VOWEL))
+        return bool(from_neighbour >= OWN_LINE or (letters & ~taken).mean() > 0.3 or self._is_strong(ridge, sizes=5))
 
     def _is_strong(self, ridge: _Ridge, sizes: int) -> bool:
         return bool(np.count_nonzero(ridge.heights > 0.6 * self._usual_height) >= sizes * COLUMNS)
