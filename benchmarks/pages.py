@@ -11,7 +11,8 @@ import typer
 from numpy.random import Generator
 
 import hwr
-from benchmarks.page_making import Ruling, column, folio, ink_of, on_paper, paste, photographed, side_by_side
+from benchmarks.page_making import Ruling, column, folio, ink_of, on_paper, photographed, side_by_side
+from hwr_imaging.drawing import paste
 
 Built = tuple[hwr.Source, list[hwr.Sample]]
 """A page, and its lines in reading order."""
@@ -47,7 +48,7 @@ def turned(rng: Generator, lines: list[hwr.Sample], degrees: int) -> Built:
 
 
 def folios(rng: Generator, lines: list[hwr.Sample]) -> Built:
-    """Three leaves on a scanner's dark lid. Each title is the first phrase of a line, labelled with its own reading."""
+    """Three leaves on a scanner's dark lid. Each title is the start of a line, labelled with how it reads alone."""
     leaves, read, top = [], [], 0
     for first in range(0, len(lines), len(lines) // 3):
         body = lines[first : first + len(lines) // 3]

@@ -94,6 +94,11 @@ def test_a_column_of_single_digits(read, sheet):
     assert read(page, "digits").text.splitlines() == list("418172")
 
 
+def test_short_words_in_a_list_are_not_taken_for_accents(read, prose):
+    words = ["ca", "phương", "rau", "nghiệp", "sen", "thịt"]
+    assert read(~np.pad(prose(words, 1.5), 30)).text.splitlines() == words
+
+
 def test_a_large_heading_and_a_small_footnote(read, write, sheet):
     body = [(text, 60, 260 + 55 * i) for i, text in enumerate(PROSE[:5])]
     page = sheet(

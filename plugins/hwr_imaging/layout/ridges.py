@@ -18,7 +18,7 @@ PULL, TALLEST_LETTER = 0.4, 1.4
 """The share of the way that ink is drawn to the middle of its piece, if that is lower than so many sizes."""
 BORDER = 4
 LETTER = 0.42
-"""A lower piece, in sizes, is taken for a mark, and makes no ridge."""
+"""A lower piece, in sizes, is taken for a mark, and makes no ridge. One that winds may be half as high."""
 SAME_LINE = 1.0 * ROWS
 OWN_LINE = 2.8 * ROWS
 """A ridge that is nearer to a stronger one must show that it is more than that line's marks and tails."""
@@ -46,33 +46,34 @@ class _Ridge(NamedTuple):
 
 
 def courses_of(ink: Ink, size: float) -> Courses:
-    grid, counts = _letters(ink, size)
+    winds = ink.pieces.area > WINDING * ink.if_straight()
+    grid, counts = _letters(ink, size, winds)
     pitch = _pitch(counts)
     if pitch and SIZE_IN_PITCHES * pitch < 0.95 * ROWS:
         size, pitch = size * SIZE_IN_PITCHES * pitch / ROWS, ROWS / SIZE_IN_PITCHES
-        grid, counts = _letters(ink, size)
+        grid, counts = _letters(ink, size, winds)
     ridges = sorted(_ridges(_blurred(counts, BLUR_ACROSS)), key=lambda ridge: -ridge.heights.sum())
-    lines = _Lines(ink, size, grid, ridges, pitch)
+    lines = _Lines(ink, size, grid, ridges, pitch, winds)
     for ridge in ridges:
         lines.offer(ridge)
     order = lines.rows.mean(1).argsort()
     return Courses(size, grid, lines.rows[order], lines.seen[order])
 
 
-def _letters(ink: Ink, size: float) -> tuple[Grid, Floats]:
+def _letters(ink: Ink, size: float, winds: Flags) -> tuple[Grid, Floats]:
     grid = ink.grid(size / COLUMNS, size / ROWS, BORDER)
     heights = ink.pieces.height
     # Each letter's ink is drawn towards its middle, which deepens the valleys. Not so pieces that may join two lines.
     pulls = np.where(heights < TALLEST_LETTER * size, PULL, 0)[ink.piece]
     rows = ((ink.y + pulls * (ink.pieces.y[ink.piece] - ink.y) - grid.top) / grid.cell_height).astype(np.intp)
     pulled = grid._replace(cells=rows * grid.shape[1] + grid.cells % grid.shape[1])
-    return grid, pulled.count((heights >= LETTER * size)[ink.piece])
+    return grid, pulled.count((heights >= np.where(winds, LETTER / 2, LETTER) * size)[ink.piece])
 
 
 def _pitch(counts: Floats) -> float:
     """The usual distance in rows from one line to the next, or 0 where few lines have a next."""
     density = _blurred(counts, PITCH_BLUR)[:, ::COLUMNS].T
-    crests = _crests(density.T, 0.5).T
+    crests = _crests(density.T, 0.35).T
     places = np.flatnonzero(crests)
     if len(places) < 8:
         return 0.0
@@ -137,7 +138,7 @@ def _sure_letters(ink: Ink, size: float) -> Flags:
 class _Lines:
     """Gathers ridges into lines, the strongest first."""
 
-    def __init__(self, ink: Ink, size: float, grid: Grid, ridges: list[_Ridge], pitch: float) -> None:
+    def __init__(self, ink: Ink, size: float, grid: Grid, ridges: list[_Ridge], pitch: float, winds: Flags) -> None:
         self.rows = np.zeros((0, grid.shape[1]))
         self.seen = np.zeros((0, grid.shape[1]), bool)
         self._bend = _bend(ridges, grid.shape)
@@ -147,7 +148,7 @@ class _Lines:
         self._piece_in_cell = np.full(grid.shape, -1)
         self._piece_in_cell.flat[grid.cells] = ink.piece
         self._is_letter = _sure_letters(ink, size)
-        self._winds = ink.pieces.area > WINDING * ink.if_straight()
+        self._winds = winds
         self._is_taken = np.zeros(len(self._is_letter), bool)
 
     def offer(self, ridge: _Ridge) -> None:
