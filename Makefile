@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/hwr run --profile vietnamese examples/vietnamese.jpg
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -20,6 +20,7 @@ class DebugReader:
 
     def __init__(self, recognizer: Recognizer, folder: Path) -> None:
         self._recognizer, self._folder = recognizer, folder
+        self.fingerprint = f"{recognizer.fingerprint} {folder}"
 
     def read(self, scan: Scan) -> Page:
         folder = self._new_folder(Path(scan.source).stem + ("" if scan.pages == 1 else f"-{scan.page:04}"))

@@ -1,13 +1,12 @@
 """Profiles: TOML files that say which steps read a script."""
 
-import copy
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from msgspec import Meta, Struct, to_builtins
+from msgspec import Meta, Struct, json, to_builtins
 
 from hwr import plugins
 from hwr.errors import ProfileError, UsageError, unknown
@@ -61,8 +60,7 @@ class Profile(Struct, frozen=True, kw_only=True):
 
     def changed(self, settings: Mapping[str, Any]) -> Self:
         """With other values at dotted keys, such as `min_confidence`, `classify.trees` or `extract.0.size`."""
-        table = {key: list(value) if isinstance(value, tuple) else value for key, value in to_builtins(self).items()}
-        table = copy.deepcopy(table)
+        table: Table = json.decode(json.encode(self))  # a deep copy, with lists in place of tuples
         for key, value in settings.items():
             *parents, last = (int(part) if part.isdecimal() else part for part in key.split("."))
             try:

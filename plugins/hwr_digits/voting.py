@@ -34,7 +34,7 @@ class Forest:
         busy = busy_heights.shape[1]
         rows = np.arange(len(samples)).repeat(len(roots))
         nodes = np.tile(roots, len(samples)).astype(np.intp)
-        ballots = []
+        ballots: list[hwr.Floats] = []
         while len(nodes):
             if len(ballots) > len(thresholds):
                 raise hwr.ModelError("the model is damaged: a tree of its forest has a loop")

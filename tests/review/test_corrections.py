@@ -106,10 +106,10 @@ def upload(api, *paths, name=None):
 
 def test_uploads_of_one_name_are_told_apart_and_none_is_doubled(start, draw, tmp_path):
     first, second = draw("a.png", "123"), draw("b.png", "456")
-    batch = upload(start(profile="digits"), first, second, first, name="../../scan.png")
+    batch = upload(start(profile="digits"), first, second, first, name="../../twice.png")
     pages = map(json.loads, batch.get("/export?format=json").text.splitlines())
-    assert [(page["source"], page["text"]) for page in pages] == [("scan.png", "123"), ("scan (2).png", "456")]
-    assert not list(tmp_path.parent.rglob("scan*.png"))
+    assert [(page["source"], page["text"]) for page in pages] == [("twice.png", "123"), ("twice (2).png", "456")]
+    assert not list(tmp_path.parent.rglob("twice*.png"))
     assert "notes.txt" in batch.post("/files", files={"file": ("notes.txt", b"words")}).json()["problems"][0]
 
 

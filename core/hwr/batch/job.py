@@ -52,8 +52,6 @@ class Tally:
 
 class Job(Struct, kw_only=True):
     reader: Reader
-    fingerprint: Callable[[], str]
-    """Of all that decides what the reader reads."""
     inputs: Sequence[Input]
     pages: list[range] | None
     writer: Writer
@@ -106,7 +104,7 @@ class Job(Struct, kw_only=True):
         path = (
             self.output / ".hwr-progress" if self.to_folder else self.output.with_name(f".{self.output.name}.progress")
         )
-        return Journal(path, self.fingerprint())
+        return Journal(path, self.reader.fingerprint)
 
     def _workers(self, is_batch: bool) -> Workers:
         if self.scheduler:

@@ -15,6 +15,10 @@ Pending: TypeAlias = Callable[[], list[Result]]
 
 
 class Reader(Protocol):
+    @property
+    def fingerprint(self) -> str:
+        """Changes with anything that decides what is read."""
+
     def read(self, scan: Scan, /) -> Page: ...
 
 

@@ -46,13 +46,11 @@ def command(
     target = Path(output) if output and output != "-" else None
     chosen = choose_format(FORMATS, format_name and format_name.lower(), target, "csv" if form else "text")
     inputs = list_inputs(sources)
-    to_folder = bool(output and target) and _is_folder(
-        str(output), several=[item.source for item in inputs] != sources[:1]
-    )
+    is_one_file = [item.source for item in inputs] == sources[:1]
+    to_folder = target is not None and _is_folder(str(output), is_one_file)
     own_files: list[object] = [profile, model, lexicon, form]
     changes = shared.parse_settings(settings)
     reader: Reader
-    identity: FormReader | hwr.Recognizer
 
     if form:
         from hwr.forms import FormReader, load_form
@@ -60,8 +58,8 @@ def command(
         if any((level != "auto", allow, pattern, lexicon, debug)):
             raise UsageError("--as, --allow, --pattern, --lexicon and --debug do not go with --form")
         layout = load_form(form)
-        reader = identity = FormReader(layout, hwr.load(profile, model, settings=changes) if profile or model else None)
-        writer = Writer(chosen, identity.language, layout.columns)
+        reader = FormReader(layout, hwr.load(profile, model, settings=changes) if profile or model else None)
+        writer = Writer(chosen, reader.language, layout.columns)
         own_files += layout.files
         if target and to_folder and chosen in _SPREADSHEETS:  # the sides of one form may be separate inputs
             target, to_folder = target / f"{form.stem}{chosen.suffix}", False
@@ -69,7 +67,7 @@ def command(
         recognizer = hwr.load(
             profile, model, level=level, allow=allow, pattern=pattern, lexicon=lexicon, settings=changes
         )
-        reader = identity = recognizer.portable() if scheduler else recognizer
+        reader = recognizer.portable() if scheduler else recognizer
         writer = Writer(chosen, recognizer.profile.language, ())
         own_files.append(recognizer.profile.model)
         if debug:
@@ -83,7 +81,6 @@ def command(
         set_apart(folder, sources)
     job = Job(
         reader=reader,
-        fingerprint=lambda: identity.fingerprint,
         inputs=inputs,
         pages=parse_pages(pages) if pages else None,
         writer=writer,
@@ -96,7 +93,7 @@ def command(
     raise Exit(job.run().exit_code)
 
 
-def _is_folder(output: str, several: bool) -> bool:
+def _is_folder(output: str, is_one_file: bool) -> bool:
     """A new name with no suffix is a folder, unless a single file is all that goes into it."""
     path = Path(output)
-    return path.is_dir() or output.endswith(("/", "\\")) or (several and not path.suffix and not path.exists())
+    return path.is_dir() or output.endswith(("/", "\\")) or not (is_one_file or path.suffix or path.exists())
