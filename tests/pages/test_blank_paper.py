@@ -66,6 +66,12 @@ def test_a_page_of_static_is_blank_or_refused(find_lines, rng):
     assert find_lines(rng.integers(0, 256, (1000, 1000), np.uint8)) == []
 
 
+@given(st.integers(10, 70), st.integers(0, 90), st.sampled_from(["1.5", "12,", "ệ", "i.", "ཀི་", "7 -"]))
+def test_small_writing_of_any_size_is_found(find_lines, write, size, margin, text):
+    ink = np.pad(write(text, size + 10), ((margin, 170), (margin, 3)))
+    assert find_lines(~ink)
+
+
 @given(arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=24)), st.integers(1, 24), st.integers(1, 24))
 def test_any_image_gives_regions_that_lie_on_it(find_lines, blocks, across, down):
     grey = blocks.repeat(down, axis=0).repeat(across, axis=1)

@@ -51,8 +51,9 @@ def lines_of(block: Ink, accents: bool, rounds: int = 2) -> Iterator[Found]:
 def _with_accents(lines: list[Found]) -> list[Found]:
     """Joins each line that is only the accents of the next to that one."""
     joined: list[Found] = []
+    is_lone = 0 < len(lines) <= 3 and sum(len(line.ink.present()) for line in lines[:-1]) <= 3
     for line in reversed(lines):
-        if joined and _are_accents(line.ink, joined[-1]):
+        if joined and _are_accents(line.ink, joined[-1], is_lone):
             ink = joined[-1].ink.plus(line.ink)
             joined[-1] = joined[-1]._replace(ink=ink, box=ink.box)
         else:
@@ -60,17 +61,22 @@ def _with_accents(lines: list[Found]) -> list[Found]:
     return joined[::-1]
 
 
-def _are_accents(marks: Ink, line: Found) -> bool:
-    """Whether they are a few plain strokes, near above letters that have more ink."""
+def _are_accents(marks: Ink, line: Found, is_lone: bool) -> bool:
+    """Whether they are a few plain strokes, near above letters that have more ink.
+
+    Over a lone letter or word, where a second line is unlikely, accents may be heavy or run into each other.
+    """
     columns = np.zeros((1, max(marks.x.max(), line.box.right) + 1), np.uint8)
     columns[0, marks.x] = 1
     letters = line.ink.where(grown(columns, 2.5 * line.size, 1)[0, line.ink.x] > 0)
     present = marks.present()
     if not len(letters.x) or letters.y.mean() - marks.y.mean() > HIGHEST_ACCENT * line.size:
         return False
+    if is_lone and line.box.width < 2 * line.size:
+        return len(marks.x) < 1.3 * len(letters.x) and marks.box.height < 1.5 * line.box.height
     if len(marks.x) > ACCENT_INK * len(letters.x) or len(present) > len(letters.present()) + 2:
         return False
-    return bool(len(marks.x) < WINDING * marks.if_straight()[present].sum())
+    return bool(len(marks.x) < (1.25 if is_lone else 1) * WINDING * marks.if_straight()[present].sum())
 
 
 def _is_writing(line: Ink, size: float) -> bool:

@@ -75,7 +75,7 @@ def _owners_of_marks(ink: Ink, courses: Courses, owners: Indices, weights: Float
 
 def _mark_measures(ink: Ink, courses: Courses, owners: Indices) -> Iterator[tuple[int, Indices, Floats]]:
     """For each line, the marks within its reach, and for each of them a row that MARK_COSTS weighs."""
-    pieces, grid = ink.pieces, ink.grid(courses.size / ROWS, courses.size / ROWS)
+    pieces, grid = ink.pieces, ink.grid(courses.size / ROWS, courses.size / ROWS, border=1)
     letters, mark_in_cell = np.full(grid.shape, NOBODY, np.int32), np.full(grid.shape, -1, np.int32)
     is_mark = owners == NOBODY
     letters.flat[grid.cells[~is_mark]] = owners[~is_mark]
