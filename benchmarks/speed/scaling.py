@@ -30,6 +30,8 @@ def report(sets: Path, scratch: Path) -> None:
     def row(what: str, first: float, second: float, unit: str) -> None:
         print_row([what, f"{first:,.0f} {unit}", f"{second:,.0f} {unit}", f"{second / first:.2f}"])
 
+    # As installed from a wheel. In a checkout nothing may have compiled the source yet.
+    run(sys.executable, "-m", "compileall", *(Path(__file__).parents[2] / name for name in ("core", "plugins")))
     print_row(["first → second", "first", "second", "ratio"], is_header=True)
     with one_core():
         imports = command(sys.executable, "-c", "import numpy, cv2, onnxruntime, typer", repeats=_COLD_STARTS)
@@ -46,6 +48,8 @@ def report(sets: Path, scratch: Path) -> None:
         row("a PDF of 50 pages → 500", command(*_READ, "--jobs", 1, short), alone, "ms")
     row("500 pages on two workers → on one", command(*_READ, "--jobs", 2, long), alone, "ms")
     row("peak memory: a PDF of 50 pages → 500", *(peak_megabytes(*_READ, "-j", 1, pdf) for pdf in (short, long)), "MB")
+    searchable = (*_READ, "-j", 1, "--output", scratch / "searchable.pdf")
+    row("peak memory: the same, made searchable", *(peak_megabytes(*searchable, pdf) for pdf in (short, long)), "MB")
     few, many = (peak_megabytes(*_READ, "-j", 1, *lines[:100], *words[: count - 100]) for count in (500, 5000))
     row("peak memory: 500 images → 5,000", few, many, "MB")
     photo = phone_photo(pages[0], scratch)

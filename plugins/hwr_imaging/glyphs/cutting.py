@@ -25,6 +25,8 @@ EVENNESS = 16
 """A cut a quarter of a character out of place is as bad as one through a stroke."""
 SPACE = 1.7
 """A word gap is at least this many times the line's usual gap between characters."""
+SQUARE = 1.2
+"""A picture that is this nearly square was made for one character, so wide ink in it is not two that touch."""
 PAPER = 2
 """Pixels of white left around a glyph, so that even a plain bar is ink on paper."""
 
@@ -52,6 +54,9 @@ class Glyphs(hwr.Segmenter):
         boxes = [pieces.box(group) for group in groups]
         gaps = [after.left - before.right for before, after in pairwise(boxes)]
         space = max(self.word_gap * height, SPACE * np.quantile(gaps, 0.35, method="lower")) if gaps else 0
+
+        if len(groups) == 1 and max(ink.shape) < SQUARE * min(ink.shape):
+            height = max(height, min(ink.shape))
 
         glyphs = []
         for group, box, gap in zip(groups, boxes, [-1, *gaps], strict=True):
