@@ -18,6 +18,7 @@ Watch: TypeAlias = Callable[[str, Any], None]
 
 _COARSE_TO_FINE = get_args(Level)
 _BATCH = 256  # regions whose features are in memory at once
+_TASTE = 4  # lines that show whether a page is the right way up
 _BLANK_CONTRAST = 12  # shades between the darkest and lightest pixel, under which nothing can be written
 _SAME_PLACE = 0.5  # of the smaller box's area
 _WORD_GAP = Symbol(" ", 1.0)
@@ -52,10 +53,24 @@ class Pipeline:
         self.classifies_glyphs = isinstance(self._classify.step, GlyphClassifier)
 
     def read(
-        self, inputs: Sequence[Region], constraint: Constraint | None, watch: Watch | None = None
+        self,
+        inputs: Sequence[Region],
+        constraint: Constraint | None,
+        watch: Watch | None = None,
+        is_worth: Callable[[Outcome], bool] | None = None,
     ) -> list[Outcome]:
+        """With `is_worth`, a few lines of a long page are read first, and the rest only if those pass it."""
         watch = watch or _unwatched
         cuts = [self._cut(self._clean(region, watch), watch) for region in inputs]
+        if is_worth and any(len(of_input) > 2 * _TASTE for of_input in cuts):
+            tastes = self._read_cuts(inputs, [each[:: len(each) // _TASTE or 1] for each in cuts], constraint, watch)
+            if not any(map(is_worth, tastes)):
+                return tastes
+        return self._read_cuts(inputs, cuts, constraint, watch)
+
+    def _read_cuts(
+        self, inputs: Sequence[Region], cuts: list[list[_Cut]], constraint: Constraint | None, watch: Watch
+    ) -> list[Outcome]:
         every = [cut for of_input in cuts for cut in of_input]
         lines = [cut.line for cut in every if cut.glyphs is None]
         glyphs = [glyph for cut in every for glyph in cut.glyphs or ()]

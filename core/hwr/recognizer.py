@@ -130,7 +130,7 @@ class Recognizer:
         [upright] = self._pipeline.read([whole], self._constraint, watch)
         if whole.level != "glyph" and not _reads_well(upright):
             for turn in self.profile.turns:
-                [turned] = self._pipeline.read([whole.turned(turn)], self._constraint, watch)
+                [turned] = self._pipeline.read([whole.turned(turn)], self._constraint, watch, _reads_well)
                 if _reads_well(turned) and _sure(turned) >= 2 * _sure(upright) + _TURN_EVIDENCE:
                     return turn, turned
         return 0, upright
