@@ -96,12 +96,14 @@ def _plain(number: Any) -> Any:
 
 
 class _StoredArrays(Mapping[str, NDArray[Any]]):
+    _file: Any
+
     def __init__(self, path: Path) -> None:
         self._path = path
         if not path.is_file():
             raise ModelError(f"{path}: no such model file")
         try:
-            self._file: Any = safe_open(path, "np")
+            self._file = safe_open(path, "np")
         except (OSError, SafetensorError) as error:
             raise ModelError(f"{path} is not an hwr model, or is damaged: {error}") from error
         self.metadata: str = (self._file.metadata() or {}).get("hwr", "")

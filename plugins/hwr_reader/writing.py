@@ -89,12 +89,12 @@ class Writing(NamedTuple):
         rules = _runs(thickened, 3 * rows // 2, 1)
         if rules.any(0).mean() < 0.5:
             return self
-        frame = cv2.dilate(rules, np.ones((3, rows // 2 | 1), np.uint8))
-        inside = self.mask & ~frame
+        frame: Grey = cv2.dilate(rules, np.ones((3, rows // 2 | 1), np.uint8))
+        inside: Grey = self.mask & ~frame
         # A tall letter is as straight as an upright, but has others beside it.
-        uprights = cv2.dilate(_runs(thickened, 1, 3 * rows // 5), np.ones((rows // 2 | 1, 5), np.uint8))
-        letters = _runs(cv2.dilate(inside & ~uprights, np.ones((1, 3), np.uint8)), 1, rows // 10).any(0)
-        near_letters = cv2.dilate(letters.view(np.uint8)[None], np.ones((1, rows | 1), np.uint8))
+        uprights: Grey = cv2.dilate(_runs(thickened, 1, 3 * rows // 5), np.ones((rows // 2 | 1, 5), np.uint8))
+        letters = _runs(cv2.dilate(cv2.subtract(inside, uprights), np.ones((1, 3), np.uint8)), 1, rows // 10).max(0)
+        near_letters = cv2.dilate(letters[None], np.ones((1, rows | 1), np.uint8))
         rest = inside & near_letters
         if cv2.countNonZero(rest) < 0.1 * cv2.countNonZero(self.mask):
             return self
@@ -106,7 +106,7 @@ class Writing(NamedTuple):
             return False
         above = self.counts.sum(1).cumsum()
         top, bottom = above.searchsorted([0.1 * above[-1], 0.9 * above[-1]]).tolist()
-        inked = self.counts.any(0)
+        inked = self.counts.sum(0)
         return bool(len(above) > 4.5 * (bottom - top + 1) or np.count_nonzero(inked) < 0.6 * len(inked))
 
     def without_dust(self) -> Self | None:
@@ -123,7 +123,7 @@ class Writing(NamedTuple):
             near[top // cell : (top + height) // cell + 1, left // cell : (left + width) // cell + 1] = 1
         near = cv2.dilate(near, np.ones((7, 13), np.uint8))
         kept = np.append(np.uint8(0), near[(tops + heights // 2) // cell, (lefts + widths // 2) // cell])
-        return self if kept[1:].all() else self.of(kept[labels], self.left, self.top)
+        return self if kept[1:].all() else self.of(kept.take(np.asarray(labels, np.intp)), self.left, self.top)
 
 
 def _runs(mask: Grey, width: int, height: int) -> Grey:
