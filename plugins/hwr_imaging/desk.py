@@ -44,7 +44,7 @@ def desk_of(sketch: Grey, paper: Grey) -> Grey | None:
         if dimming >= BRIGHT or (_has_writing(dips[patch]) and (dimming > DARK or not _surrounds(patch, middle))):
             is_other[number] = 0
 
-    desk = _from_border(opened(is_other[labels], 7, 7))
+    desk = _from_border(opened(is_other[labels.astype(np.intp)], 7, 7))
     if desk.mean() > SMALLEST_SHARE:
         # A sliver of desk or shadow along the sheet's edge is too narrow to have been told from writing.
         slivers = opened((dips > paper // 6).view(np.uint8), 5, 5)

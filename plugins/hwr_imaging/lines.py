@@ -9,7 +9,8 @@ from hwr_imaging.layout.bands import bands_of
 from hwr_imaging.layout.blocks import blocks_of
 from hwr_imaging.layout.cropping import cut_out, is_one_among_neighbours
 from hwr_imaging.layout.finding import Found, is_trace, lines_of, title_of
-from hwr_imaging.layout.glance import is_one_line
+from hwr_imaging.layout.glance import HIGHEST_CROP, is_one_line
+from hwr_imaging.layout.pale import with_pale_writing
 from hwr_imaging.layout.pieces import Ink, mask_of
 from hwr_imaging.layout.preparing import prepared
 
@@ -31,7 +32,13 @@ class Lines(Segmenter):
         if not width:
             return []
         may_be_line = region.level == "auto"
-        if may_be_line and is_one_line(mask, box):
+        is_line = may_be_line and is_one_line(mask, box)
+        has_room = not is_line or len(mask) > max(HIGHEST_CROP, 2 * height)
+        if has_room and (darkened := with_pale_writing(region.image)) is not None:
+            region, mask = region.replace(image=darkened), mask_of(darkened)
+            left, top, width, height = box = cv2.boundingRect(mask)
+            is_line = may_be_line and is_one_line(mask, box)
+        if is_line:
             return [region.replace(level="line")]
 
         written = (left - MARGIN, top - MARGIN, left + width + MARGIN, top + height + MARGIN)

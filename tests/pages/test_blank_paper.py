@@ -60,6 +60,24 @@ def test_pale_writing_beside_dark_is_read(read, write, sheet):
     assert read(page).text.splitlines() == ["Thành phố Hà Nội", "Nguyễn Văn Nam"]
 
 
+@pytest.mark.parametrize("ruling", ["plain", "ruled"])
+@pytest.mark.parametrize("beside", ["print", "border"])
+def test_pencil_beside_black_is_read(read, write, sheet, rng, ruling, beside):
+    ink = ~sheet(900, 400, (write("Nguyễn Văn Nam") // 4, 60, 290))
+    if beside == "print":
+        ink |= ~sheet(900, 400, ("Thành phố Hà Nội", 60, 80))
+    else:
+        cv2.rectangle(ink, (5, 5), (894, 394), 255, 6)
+    lines = read(photographed(rng, on_paper(rng, ink, ruling, strength=0.15), angle=2)).text.splitlines()
+    assert lines == ["Thành phố Hà Nội"] * (beside == "print") + ["Nguyễn Văn Nam"]
+
+
+def test_show_through_as_dark_as_pencil_gives_nothing(read, sheet, rng):
+    front, back = (~sheet(900, 400, ("Thành phố Hà Nội", 60, y)) for y in (80, 290))
+    through = cv2.GaussianBlur(back[:, ::-1], (0, 0), 1.5) // 3
+    assert read(photographed(rng, on_paper(rng, front | through))).text == "Thành phố Hà Nội"
+
+
 def test_a_page_of_static_is_blank_or_refused(find_lines, rng):
     with pytest.raises(hwr.InputError, match="specks"):
         find_lines(np.where(rng.random((1500, 1500)) < 0.1, 0, 255).astype(np.uint8))

@@ -6,8 +6,9 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 import hwr
-from benchmarks.page_making import column, folio, on_paper, photographed, side_by_side
+from benchmarks.page_making import column, folio, ink_of, on_paper, photographed, side_by_side
 from benchmarks.pages import KINDS
+from hwr_imaging.lines import Lines
 
 PROSE = [
     "Hôm nay trời đẹp, chúng tôi đi học",
@@ -97,6 +98,14 @@ def test_a_column_of_single_digits(read, sheet):
 def test_short_words_in_a_list_are_not_taken_for_accents(read, prose):
     words = ["ca", "phương", "rau", "nghiệp", "sen", "thịt"]
     assert read(~np.pad(prose(words, 1.5), 30)).text.splitlines() == words
+
+
+@pytest.mark.parametrize("count", [2, 6])
+def test_handwritten_lists_of_short_words_keep_their_lines(real_set, rng, count):
+    words = [word for word in hwr.read_dataset(real_set("vietnamese/vnondb-words-validation")) if word.text.isalpha()]
+    lists = [[ink_of(word) for word in words[first : first + count]] for first in range(0, 16_000, 400)]
+    pages = [hwr.Region(~np.pad(column(rng, inks, spacing=1.8), 20)) for inks in lists]
+    assert sum(len(Lines(accents=True).segment(page)) != count for page in pages) <= 0.05 * len(pages)
 
 
 def test_a_large_heading_and_a_small_footnote(read, write, sheet):

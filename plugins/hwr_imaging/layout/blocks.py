@@ -46,7 +46,7 @@ def _gutter(ink: Ink, size: float) -> Divider | None:
     if np.ptp(ink.x) * CELLS < 2 * SHORTEST_PROSE * size or np.ptp(ink.y) * CELLS < FEWEST_ROWS * size:
         return None
     grid = ink.grid(size / CELLS, size / CELLS)
-    inked = (grid.count((ink.pieces.height >= 0.4 * size)[ink.piece]) > 0).view(np.uint8)
+    inked = (grid.counts((ink.pieces.height >= 0.4 * size)[ink.piece]) > 0).view(np.uint8)
     rows, columns = inked.shape
     blocked = inked | np.roll(inked, 1, axis=1)
     channels = blocked.cumsum(0, dtype=np.intp) + np.arange(columns) * (rows + 1)  # a number for each white run

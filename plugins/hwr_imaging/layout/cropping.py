@@ -34,9 +34,9 @@ def cut_out(page: Region, inked: Grey, line: Found) -> Region:
     own = line.ink.mask(box)
     others = inked[top:bottom, left:right] & ~own
     their_edges = grown(others, 5, 5) & ~grown(own, 3, 3)
-    kept = grown(own, 2 * pad, 2 * pad) & ~(others | their_edges)
+    kept: Grey = grown(own, 2 * pad, 2 * pad) & ~(others | their_edges)
     crop = page.crop(box)
-    ink = cv2.bitwise_and(~crop.image, 255, mask=kept)
+    ink = ~crop.image * kept
     darkest = np.quantile(ink[line.ink.y - top, line.ink.x - left][::4], 0.8)
     gain = 255 / (darkest - HAZE)  # the pen may be paler than the rest of the page's
     image = cv2.addWeighted(ink, -gain, ink, 0, 255 + gain * HAZE)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hwr import Box, Grey
-from hwr_imaging.layout.pieces import SMALLEST_SIZE, WINDING, Ink
+from hwr_imaging.layout.pieces import SMALLEST_SIZE, WINDING, Ink, stroke_width
 from hwr_imaging.layout.ridges import courses_of
 from hwr_imaging.layout.sharing import NOBODY, owners_of
 from hwr_imaging.rasters import grown
@@ -17,6 +17,12 @@ ACCENT_INK, HIGHEST_ACCENT = 0.85, 3
 """Beside the ink of the letters under them, and in sizes above those."""
 HAIRLINE = 30
 """A straight piece that is this many times as long as it is thick is no `1`."""
+WORD = 1.5
+"""A word has this many times the ink of a straight stroke across its box. Accents have less, even two together."""
+LOWEST_WORD = 0.2
+"""In sizes. Joined words with tall letters and tails make the size large."""
+LINE_GAP, LIGHTEST_WORD = 0.3, 0.2
+"""White rows part two words if they are this share of the lower one's height, and each has this of the other's ink."""
 
 
 class Found(NamedTuple):
@@ -45,7 +51,31 @@ def lines_of(block: Ink, accents: bool, rounds: int = 2) -> Iterator[Found]:
         for extra in lines_of(block.where(~taken), accents, rounds - 1):
             if extra.size >= 0.5 * size or np.count_nonzero(block.pieces.is_stroke[extra.ink.present()]) >= 2:
                 lines.insert(sum(line.ink.y.mean() < extra.ink.y.mean() for line in lines), extra)
-    yield from _with_accents(lines) if accents else lines
+    for line in _with_accents(lines) if accents else lines:
+        yield from _parted(line)
+
+
+def _parted(line: Found) -> list[Found]:
+    """The line, or the short words above each other that it is made of: one may pass for the marks of the next."""
+    ink = line.ink
+    rows = np.flatnonzero(np.bincount(ink.y))
+    if len(rows) == line.box.height:
+        return [line]
+    is_above = ink.y <= rows[np.diff(rows).argmax()]
+    parts = [line._replace(ink=part, box=part.box) for part in (ink.where(is_above), ink.where(~is_above))]
+    upper, lower = (part.box for part in parts)
+    lighter, heavier = sorted(len(part.ink.x) for part in parts)
+    is_apart = lower.top - upper.bottom > LINE_GAP * min(upper.height, lower.height)
+    if is_apart and lighter > LIGHTEST_WORD * heavier and all(_is_word(part.ink, line.size) for part in parts):
+        return [word for part in parts for word in _parted(part)]
+    return [line]
+
+
+def _is_word(ink: Ink, size: float, winding: float = WORD) -> bool:
+    """Whether it winds about too much for marks, though it may be low beside the words around it."""
+    box = ink.box
+    is_tall = ink.pieces.height[ink.present()].max() >= LOWEST_WORD * size
+    return bool(is_tall and len(ink.x) > winding * stroke_width(ink.mask()) * np.hypot(box.width, box.height))
 
 
 def _with_accents(lines: list[Found]) -> list[Found]:
@@ -88,7 +118,12 @@ def _is_writing(line: Ink, size: float) -> bool:
     if size < 1.7 * SMALLEST_SIZE:  # specks are this large too, but do not crowd into a row
         strokes = strokes[pieces.area[strokes] < 0.9 * pieces.width[strokes] * pieces.height[strokes]]  # not dashes
         return len(strokes) >= 2 and pieces.width[present].sum() >= max(0.35 * np.ptp(line.x), 1.5 * size)
-    return bool(len(strokes) and pieces.height[strokes].max() >= 0.4 * size)
+    if not len(strokes):
+        return False
+    if pieces.height[strokes].max() >= 0.4 * size:
+        return True
+    # A low word among tall ones. Low pieces that are piled as high as a line are the streaks of a desk.
+    return line.box.height < 0.8 * size and _is_word(line, size, WINDING)
 
 
 def title_of(block: Ink, size: float) -> Found | None:
@@ -115,4 +150,4 @@ def is_trace(line: Found, image: Grey) -> bool:
         return False
     pieces, present = line.ink.pieces, line.ink.present()
     breadths = np.minimum(pieces.width, pieces.height)[present]
-    return np.count_nonzero(breadths > 0.4 * line.size) < 3 and breadths.max() < 0.8 * line.size
+    return bool(np.count_nonzero(breadths > 0.4 * line.size) < 3 and breadths.max() < 0.8 * line.size)

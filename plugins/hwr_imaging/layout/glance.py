@@ -32,7 +32,7 @@ def is_one_line(mask: Grey, box: Sequence[int]) -> bool:
     cover = cv2.resize(columns * np.uint8(255), (max(1, round(width / height)), BANDS), interpolation=cv2.INTER_AREA)
     cover = cv2.GaussianBlur(cover.astype(np.float32), (1, 5), 0, borderType=cv2.BORDER_CONSTANT)
     starts = np.count_nonzero(columns[1:] > columns[:-1])
-    crossings = starts / max(1, np.count_nonzero(columns.any(0)))
+    crossings = starts / max(1, int(columns.any(0).sum()))
     if len(mask) <= min(HIGHEST_CROP, width / 6) and 1.5 < crossings < 2.4 * MOST_CROSSINGS:
         # A page has margins. Ink along an edge is that of a neighbour, which was cropped with the line.
         lesser, greater = sorted(cv2.mean(edge)[0] for edge in (mask[:2], mask[-2:]))

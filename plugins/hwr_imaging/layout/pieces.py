@@ -85,7 +85,7 @@ class Ink(NamedTuple):
     def of(cls, mask: Grey) -> Self:
         count, labels = cv2.connectedComponents(mask)
         y, x = np.divmod(np.flatnonzero(mask.view(bool)).astype(np.int32), np.int32(mask.shape[1]))
-        piece = labels[y, x] - 1
+        piece: Indices = labels[y, x] - 1
         del labels
         area = np.bincount(piece, minlength=count - 1)
         edges = np.zeros((4, count - 1), np.int32)
@@ -150,7 +150,7 @@ class Grid(NamedTuple):
     cells: Indices
     """The cell of each pixel, counted row by row."""
 
-    def count(self, chosen: Flags | slice = slice(None)) -> Floats:
+    def counts(self, chosen: Flags | slice = slice(None)) -> Floats:
         counts = np.bincount(self.cells[chosen], minlength=self.shape[0] * self.shape[1])
         return counts.reshape(self.shape).astype(np.float32)
 

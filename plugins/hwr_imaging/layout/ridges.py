@@ -67,7 +67,7 @@ def _letters(ink: Ink, size: float, winds: Flags) -> tuple[Grid, Floats]:
     pulls = np.where(heights < TALLEST_LETTER * size, PULL, 0)[ink.piece]
     rows = ((ink.y + pulls * (ink.pieces.y[ink.piece] - ink.y) - grid.top) / grid.cell_height).astype(np.intp)
     pulled = grid._replace(cells=rows * grid.shape[1] + grid.cells % grid.shape[1])
-    return grid, pulled.count((heights >= np.where(winds, LETTER / 2, LETTER) * size)[ink.piece])
+    return grid, pulled.counts((heights >= np.where(winds, LETTER / 2, LETTER) * size)[ink.piece])
 
 
 def _pitch(counts: Floats) -> float:
@@ -116,7 +116,7 @@ def _ridges(density: Floats) -> Iterator[_Ridge]:
 
 def _bend(ridges: list[_Ridge], shape: tuple[int, int]) -> Floats:
     """For each cell, how far the lines around it have sunk since the left edge."""
-    sums = np.zeros((shape[0] // ROWS + 1, shape[1], 2), np.float32)
+    sums: Floats = np.zeros((shape[0] // ROWS + 1, shape[1], 2), np.float32)
     for columns, rows, heights in ridges:
         if len(columns) > 6 * COLUMNS:
             weights = np.minimum(heights[1:], heights[:-1]) ** 2

@@ -49,7 +49,8 @@ class _Runs(NamedTuple):
     def is_rule(self, stroke: float) -> Flags:
         """Long, beside the page's strokes and beside its own thickness, as the stems of a heading are not."""
         is_slender = self.length.astype(float) ** 2 > LONG_STROKES / 2 * self.ink.pieces.area
-        return self.free & is_slender & (self.length >= LONG_STROKES * stroke)
+        is_rule: Flags = self.free & is_slender & (self.length >= LONG_STROKES * stroke)
+        return is_rule
 
     def thickness(self, chosen: Flags) -> int:
         """That of the thicker among the chosen runs, which is two pixels more than their ink's."""
@@ -149,7 +150,7 @@ def _cell_walls(levels: _Runs, uprights: _Runs, mask: Grey, stroke: float) -> tu
     walls = np.zeros(mask.shape, np.uint8)
     walls[levels.ink.y, levels.ink.x] = walls[uprights.ink.x, uprights.ink.y] = 1
     outlines, nesting = cv2.findContours(walls, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    holes = [outlines[i] for i in np.flatnonzero(nesting[0, :, 3] >= 0)] if outlines else []
+    holes = [outlines[i] for i in np.flatnonzero(nesting[0, :, 3] >= 0).tolist()] if outlines else []
     boxes = np.array([cv2.boundingRect(hole) for hole in holes], int).reshape(-1, 4)
     walls[:] = 0
     for x, y, width, height in boxes.tolist():
@@ -193,6 +194,6 @@ def _erased(ink: Grey, rules: Grey, thickness: int, stroke: float) -> Grey:
         return ink
     layer = cv2.min(opened(grown(ink, 1, 3), 3 * stroke, 1), grown(rules, 5, 3))
     layer = cv2.convertScaleAbs(layer, alpha=1.2)
-    lifted = cv2.divide(cv2.subtract(ink, layer), cv2.max(~layer, 100), scale=255)
+    lifted = cv2.divide(cv2.subtract(ink, layer), np.maximum(cv2.bitwise_not(layer), 100), scale=255)
     thicker = opened(ink, 1, thickness)
     return cv2.min(cv2.max(closed(lifted, 1, thickness + 2), thicker), ink)
