@@ -10,11 +10,13 @@ from hwr_imaging.rasters import closed, grown, opened
 EDGE = 1.22
 """Brightness changes by this factor within a few pixels at the edge of a sheet. Most shadows are softer."""
 BRIGHT, DARK = 0.8, 0.55
-"""Beside the lit sheet. What is as bright is paper too, and what is this dark and lies all around it is not."""
+"""Beside the lit sheet. What is as bright is paper too, and what is this dark and lies all around it seldom is."""
 LEAST_CLEAN = 0.33
 """Even close writing leaves this share of clean paper between its strokes."""
 STANDS_OUT = 8
 """Writing dips this many times as deep as the paper around it. No part of a grain does."""
+ANY_WRITING, MUCH_WRITING = 0.0005, 0.01
+"""Shares of a patch that are ink. A desk has a few marks, but only paper, in a shadow, is full of them."""
 SMALLEST_SHARE = 0.01
 """Of the picture. A smaller patch is a part of some pattern."""
 
@@ -41,7 +43,8 @@ def desk_of(sketch: Grey, paper: Grey) -> Grey | None:
     is_other = np.ones(count, np.uint8)
     for number, dimming in zip(patches, brightness / max(brightness[sheet], 1), strict=True):
         patch = labels == number
-        if dimming >= BRIGHT or (_has_writing(dips[patch]) and (dimming > DARK or not _surrounds(patch, middle))):
+        is_like_desk = dimming <= DARK and _surrounds(patch, middle)
+        if dimming >= BRIGHT or _has_writing(dips[patch], MUCH_WRITING if is_like_desk else ANY_WRITING):
             is_other[number] = 0
 
     desk = _from_border(opened(is_other[labels.astype(np.intp)], 7, 7))
@@ -52,8 +55,8 @@ def desk_of(sketch: Grey, paper: Grey) -> Grey | None:
     return grown(desk, 5, 5)
 
 
-def _has_writing(dips: Grey) -> bool:
-    usual, deepest = np.quantile(dips, [0.5, 0.9995])
+def _has_writing(dips: Grey, share: float) -> bool:
+    usual, deepest = np.quantile(dips, [0.5, 1 - share])
     return bool(deepest > STANDS_OUT * max(usual, 2))
 
 

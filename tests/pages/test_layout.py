@@ -69,6 +69,12 @@ def test_a_curved_page_in_shadow(read, prose, rng):
     assert_reads(read(photographed(rng, on_paper(rng, prose(PROSE), "ruled"), curl=0.08, shadow=0.6, desk=30)), PROSE)
 
 
+def test_writing_in_a_deep_shadow_around_a_lit_patch(read, sheet):
+    page = sheet(900, 70 * len(PROSE) + 120, *((text, 60, 110 + 70 * i) for i, text in enumerate(PROSE)))
+    light = cv2.circle(np.full(page.shape, 0.42), (450, len(page) // 2), len(page) // 3, 1, -1)
+    assert_reads(read((page * cv2.blur(light, (5, 5))).astype(np.uint8)), PROSE)
+
+
 def test_boxes_are_in_the_pixels_of_a_skewed_source(read, sheet):
     turn = cv2.getRotationMatrix2D((450, 300), 10, 1)
     page = sheet(900, 600, *((text, 150, 200 + 70 * i) for i, text in enumerate(PROSE[:3])))
