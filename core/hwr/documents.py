@@ -106,13 +106,13 @@ def _latest_tiff(content: Path | bytes, changed: int, process: int) -> Image.Ima
 
 def scans_of(content: str | os.PathLike[str] | bytes, source: str | None = None) -> list[Scan]:
     """The pages of an image, a TIFF or a PDF. `source` is the name that results and errors carry."""
-    file = content if isinstance(content, bytes) else Path(content)
+    file = content if isinstance(content, bytes | Path) else Path(content)
     source = source or ("<bytes>" if isinstance(content, bytes) else os.fspath(content))
     source = source.encode(errors="replace").decode()  # a file's name need not be valid Unicode, but results must
     with reading(source):
         if isinstance(file, Path) and not file.is_file():
             file = file.read_bytes()  # a pipe can be read only once; anything else fails with its cause
-        with io.BytesIO(file) if isinstance(file, bytes) else file.open("rb") as stream:
+        with io.BytesIO(file) if isinstance(file, bytes) else file.open("rb", buffering=0) as stream:
             head = stream.read(1024)
         if not head:
             raise InputError("the file is empty")

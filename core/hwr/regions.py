@@ -5,12 +5,13 @@ from math import ceil, floor
 from typing import Any, Self
 
 import numpy as np
-from msgspec import Struct, field, structs
+from msgspec import Struct, structs
 
 from hwr.arrays import Floats, Grey
 from hwr.results import Box, Level
 
 _IDENTITY = np.eye(3)
+_IDENTITY.flags.writeable = False
 _ROUNDING = 1e-6  # of floating point, which must not widen a box by a pixel
 
 
@@ -19,7 +20,7 @@ class Region(Struct, frozen=True, eq=False):
 
     image: Grey
     level: Level = "auto"
-    to_source: Floats = field(default_factory=_IDENTITY.copy)
+    to_source: Floats = _IDENTITY
     """The 3×3 projective map from these pixels to the source's. Coordinates are those of pixel corners."""
     score: float = 1.0
     """How likely the segmenter thinks it is that this is the writing sought, from 0 to 1."""
@@ -38,7 +39,7 @@ class Region(Struct, frozen=True, eq=False):
     @property
     def box(self) -> Box:
         """The whole image, in the source's pixels."""
-        return self.locate([self.bounds])[0]
+        return self.bounds if self.to_source is _IDENTITY else self.locate([self.bounds])[0]
 
     def replace(self, **changes: Any) -> Self:
         """The same place with other fields, such as a cleaned `image` of the same size."""
