@@ -89,7 +89,7 @@ class Typesetter:
             text = pick(rng, ["༄༅། །", "༄༅༅། །", "༈ ", "༼ཀ༽ ", "༑ ", *[figures + " "] * 4]) + text
         elif kind < 0.17:
             text, printer = self._with_modern_signs(rng, text), self._modern
-        elif kind < 0.23:
+        elif kind < 0.29:
             mark, printer = pick(rng, _EMPHASIS), self._books
             text = "".join(s + mark * (s[0].isalpha() and happens(rng, 0.25)) for s in stacks(text))
             text = unicodedata.normalize("NFC", text)

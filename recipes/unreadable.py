@@ -90,7 +90,8 @@ def _stain(rng: Random, canvas: Grey) -> Grey:
     ys, xs = (np.linspace(-1, 1, side) for side in canvas.shape)
     depth = 0.75 - np.hypot(xs, ys[:, None]) + 0.13 * _clouds(rng, canvas, 16) + 0.04 * _clouds(rng, canvas, 4)
     stain = (depth * rng.uniform(2, 20)).clip(0, 1) * (1 - rng.uniform(0, 0.3) * _clouds(rng, canvas, 9))
-    return cv2.convertScaleAbs(stain, alpha=rng.uniform(120, 255))
+    ink: Grey = cv2.convertScaleAbs(stain, alpha=rng.uniform(120, 255))
+    return ink
 
 
 def _grain(rng: Random, canvas: Grey) -> Grey:

@@ -1,0 +1,70 @@
+"""What the default profiles spell, and what they decline to, on lines drawn here."""
+
+import cv2
+import numpy as np
+import pytest
+
+import hwr
+import hwr.fonts
+from hwr_imaging.drawing import Typeface, typeset
+
+
+def drawn(text):
+    is_tibetan = "ཀ" <= text[0] <= "\u0fbc" or text[0] == "ༀ"
+    face = Typeface(hwr.fonts.TIBETAN, "ཀ") if is_tibetan else Typeface(hwr.fonts.LATIN)
+    return ~np.pad(typeset(np.random.default_rng(0), face, text), 10)
+
+
+def read(profile, image):
+    return hwr.load(profile, level="line", settings={"turns": []}).read(image).text
+
+
+@pytest.mark.parametrize(
+    ("profile", "text"),
+    [
+        ("digits", "500.000đ"),
+        ("digits", "15%"),
+        ("digits", "1,234.50"),
+        ("doorplate", "12A"),
+        ("doorplate", "12bis"),
+        ("doorplate", "C/302"),
+        ("vietnamese", "MẶT TRỜI"),
+        ("tibetan", "སངས་རྒྱས་ཆོ༷ས་དང་"),
+        ("tibetan", "བཀྲ་ཤི༵ས་བདེ་ལེགས།"),
+    ],
+)
+def test_units_suffixes_and_marks_are_spelt(profile, text):
+    assert read(profile, drawn(text)) == text
+
+
+def test_a_sign_that_plates_cannot_spell_is_unreadable():
+    recognizer = hwr.load("doorplate", level="line", settings={"min_confidence": 0})
+    assert recognizer.read(drawn("12€")).text == "12" + hwr.UNREADABLE
+
+
+def test_tibetan_look_alikes_have_one_spelling():
+    assert read("tibetan", drawn("ༀ་མ་ཎི༎")) == "ཨོཾ་མ་ཎི།།"
+
+
+@pytest.mark.parametrize(
+    ("profile", "text"),
+    [("digits", "tháng"), ("vietnamese", "ཀཁགང"), ("tibetan", "Monday")],
+)
+def test_another_script_is_unreadable(profile, text):
+    assert set(read(profile, drawn(text))) - {" "} == {hwr.UNREADABLE}
+
+
+@pytest.mark.parametrize(
+    ("profile", "text"), [("digits", "34.725"), ("vietnamese", "ngày mai trời đẹp"), ("tibetan", "བཀྲ་ཤིས་བདེ་ལེགས།")]
+)
+def test_upside_down_writing_is_unreadable(profile, text):
+    assert set(read(profile, np.rot90(drawn(text), 2))) - {" "} == {hwr.UNREADABLE}
+
+
+@pytest.mark.parametrize(("profile", "text"), [("digits", "4750"), ("vietnamese", "không")])
+def test_struck_out_writing_is_unreadable(profile, text):
+    image = drawn(text)
+    height, width = image.shape
+    for rise in (-5, 4):
+        cv2.line(image, (8, height // 2 + rise), (width - 8, height // 2 - rise), 0, 3)
+    assert read(profile, image) == hwr.UNREADABLE
