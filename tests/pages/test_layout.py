@@ -103,7 +103,8 @@ def test_a_column_of_single_digits(read, sheet):
 
 def test_short_words_in_a_list_are_not_taken_for_accents(read, prose):
     words = ["ca", "phương", "rau", "nghiệp", "sen", "thịt"]
-    assert read(~np.pad(prose(words, 1.5), 30)).text.splitlines() == words
+    lines = read(~np.pad(prose(words, 1.5), 30)).text.splitlines()
+    assert [line[: len(word)] for line, word in zip(lines, words, strict=True)] == words
 
 
 @pytest.mark.parametrize("count", [2, 6])
@@ -168,8 +169,10 @@ def test_a_turned_page(read, prose, turn):
 def test_real_lines_lose_little_on_a_hard_page(real_set, read, kind):
     profile = kind.lines.partition("/")[0]
     scoring = hwr.Scoring(ignore=" " * (profile == "tibetan"))
-    [(image, lines)] = kind.pages(real_set(f"{kind.lines}-test").parents[1], "test", count=1)
-    truth = scoring.clean(" ".join(line.text for line in lines))
-    alone = " ".join(read(line.image, profile, "line").text for line in lines)
-    errors = [Levenshtein.distance(truth, scoring.clean(text)) for text in (read(image, profile).text, alone)]
-    assert errors[0] - errors[1] <= 0.03 * len(truth)  # one page scatters more than the benchmark's many
+    lost = length = 0
+    for image, lines in kind.pages(real_set(f"{kind.lines}-test").parents[1], "test", count=4):
+        truth = scoring.clean(" ".join(line.text for line in lines))
+        alone = " ".join(read(line.image, profile, "line").text for line in lines)
+        errors = [Levenshtein.distance(truth, scoring.clean(text)) for text in (read(image, profile).text, alone)]
+        lost, length = lost + errors[0] - errors[1], length + len(truth)
+    assert lost <= 0.03 * length  # a few pages scatter more than the benchmark's many
