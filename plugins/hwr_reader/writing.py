@@ -116,7 +116,7 @@ class Writing(NamedTuple):
         lengths = np.maximum(widths, heights)
         size = np.quantile(lengths, 0.6, weights=areas.astype(float) ** 2, method="inverted_cdf")
         size = min(size, 2 * heights.max())
-        strokes = lengths >= 0.3 * size
+        strokes = (lengths >= 0.3 * size) & (heights >= 0.25 * size)  # a stray dash or accent is no letter
         cell = max(1, int(size / 4))
         near = np.zeros((len(labels) // cell + 1, labels.shape[1] // cell + 1), np.uint8)
         for left, top, width, height in stats[1:][strokes, :4].tolist():

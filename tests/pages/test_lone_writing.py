@@ -104,3 +104,9 @@ def test_digits_in_cells(read, write, sheet, margin, gap):
 
 def test_small_tshegs_survive(read, write):
     assert read(~np.pad(write("བཀྲ་ཤིས་བདེ་ལེགས།", 22), 150), "tibetan").text == "བཀྲ་ཤིས་བདེ་ལེགས།"
+
+
+def test_a_stray_dash_far_above_does_not_hide_a_declared_line(read, sheet):
+    page = sheet(700, 420, ("hôm nay trời đẹp quá", 30, 370))
+    page[10:13, 560:585] = page[14:17, 640:665] = 0
+    assert read(page, level="line").text == "hôm nay trời đẹp quá"
