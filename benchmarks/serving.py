@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPException
@@ -23,6 +23,7 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 import hwr
+from benchmarks.speed.measuring import seconds
 
 PAGE = Path(__file__).parents[1] / "examples/vietnamese.jpg"
 PROFILE = "vietnamese"
@@ -81,12 +82,6 @@ def serving(*arguments: object, port: int = 0) -> Iterator[Server]:
                 yield Server(process, address[1], int(address[2]))
             finally:
                 process.kill()
-
-
-def seconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
 
 
 def added_to_a_line(server: Server, recognizer: hwr.Recognizer, line: bytes, rounds: int = 200) -> str:

@@ -91,7 +91,7 @@ class Recognizer:
     ) -> Self:
         """The same loaded model under other limits."""
         other = copy.copy(self)
-        other._limit(_Limits(level, allow, pattern, None if lexicon is None else _entries(lexicon)))
+        other._limit(_Limits(level, allow, pattern, _entries(lexicon)))
         return other
 
     def portable(self) -> Self:
@@ -162,10 +162,12 @@ def load(
         profile = profile.changed(settings)
     if model is None and profile.model:
         model = Model.open(profile.model)
-    return Recognizer(profile, model, _Limits(level, allow, pattern, None if lexicon is None else _entries(lexicon)))
+    return Recognizer(profile, model, _Limits(level, allow, pattern, _entries(lexicon)))
 
 
-def _entries(lexicon: Lexicon) -> tuple[str, ...]:
+def _entries(lexicon: Lexicon | None) -> tuple[str, ...] | None:
+    if lexicon is None:
+        return None
     lines = read_text(Path(lexicon)).splitlines() if isinstance(lexicon, str | os.PathLike) else lexicon
     return tuple(filter(None, map(str.strip, lines)))
 
