@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwr import Grey
+from hwr_imaging.layout.pieces import Ink
 from hwr_imaging.rasters import closed, grown, opened
 
 EDGE = 1.22
@@ -19,6 +20,10 @@ ANY_WRITING, MUCH_WRITING = 0.0005, 0.01
 """Shares of a patch that are ink. A desk has a few marks, but only paper, in a shadow, is full of them."""
 SMALLEST_SHARE = 0.01
 """Of the picture. A smaller patch is a part of some pattern."""
+SLIVER, WIDEST_ARM = 5, 37
+"""In pixels of the sketch."""
+SHORTEST_SHADOW, RIM = 0.2, 0.08
+"""As shares of the picture."""
 
 
 def desk_of(sketch: Grey, paper: Grey) -> Grey | None:
@@ -50,9 +55,42 @@ def desk_of(sketch: Grey, paper: Grey) -> Grey | None:
     desk = _from_border(opened(is_other[labels.astype(np.intp)], 7, 7))
     if desk.mean() > SMALLEST_SHARE:
         # A sliver of desk or shadow along the sheet's edge is too narrow to have been told from writing.
-        slivers = opened((dips > paper // 6).view(np.uint8), 5, 5)
-        desk = _from_border(desk | grown(slivers, 3, 3))
-    return grown(desk, 5, 5)
+        desk = _from_border(desk | _slivers(sketch, paper))
+    lit = patches[brightness >= BRIGHT * brightness[sheet]]
+    return grown(desk & ~_crossing(desk, np.isin(labels, lit).view(np.uint8)), 5, 5)
+
+
+def narrow_shadows(sketch: Grey, paper: Grey, desk: Grey | None) -> Grey | None:
+    """A mask of the dark bands that come in from outside, as the shadow of a pen or a cable does."""
+    slivers = _slivers(sketch, paper)
+    if not cv2.countNonZero(slivers):
+        return None
+    # Where it is wider, `paper` has followed the band already.
+    dim = (paper < DARK * int(paper.max())).view(np.uint8)
+    ink = Ink.of(slivers & _from_border(slivers | grown(dim if desk is None else dim | desk, 5, 5)))
+    # What only skirts the sheet is the desk, and a bold letter is short.
+    is_shadow = np.bincount(ink.piece, _within_rim(dim.shape)[ink.y, ink.x]) > ink.pieces.area / 3
+    is_shadow &= np.hypot(ink.pieces.width, ink.pieces.height) > SHORTEST_SHADOW * len(sketch)
+    slivers[:] = 0
+    slivers[ink.y, ink.x] = is_shadow[ink.piece]
+    return grown(slivers, 3, 3)
+
+
+def _within_rim(shape: tuple[int, ...]) -> Grey:
+    rim = round(RIM * min(shape))
+    return np.pad(np.ones(np.subtract(shape, 2 * rim), np.uint8), rim)
+
+
+def _slivers(sketch: Grey, paper: Grey) -> Grey:
+    """What is dark, wider than a pen's stroke, and yet too narrow to show in `paper`."""
+    return grown(opened((cv2.subtract(paper, sketch) > paper // 6).view(np.uint8), SLIVER, SLIVER), 3, 3)
+
+
+def _crossing(desk: Grey, sheet: Grey) -> Grey:
+    """The narrow arms of `desk` that have the sheet on both sides. They are shadows, and may hide writing."""
+    bridged = closed(np.pad(sheet, WIDEST_ARM), WIDEST_ARM, WIDEST_ARM)[WIDEST_ARM:-WIDEST_ARM, WIDEST_ARM:-WIDEST_ARM]
+    arms: Grey = desk & _within_rim(desk.shape) & bridged
+    return arms
 
 
 def _has_writing(dips: Grey, share: float) -> bool:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from hwr import Floats, Grey, Preprocessor, Region
-from hwr_imaging.desk import desk_of
+from hwr_imaging.desk import SLIVER, desk_of, narrow_shadows
 from hwr_imaging.rasters import closed, halved, opened
 
 MOST_PIXELS = 52_000_000
@@ -72,6 +72,8 @@ def _flat_page(grey: Grey) -> Grey:
         grey, sketch = ~grey, ~sketch
     paper = _paper(sketch, reach)
     desk = desk_of(sketch, paper)
+    if reach == NARROW and (shadows := narrow_shadows(sketch, paper, desk)) is not None:
+        paper = cv2.copyTo(closed(sketch, SLIVER, SLIVER), shadows, paper)
     # Erring dark at the edge of a shadow or of the sheet leaves no outline of it.
     paper = cv2.erode(cv2.blur(paper, (3, 3)), np.ones((5, 5), np.uint8))
     even = _divided(grey, paper, dimmest=int(paper.max()) // 4)

@@ -65,6 +65,15 @@ def test_writing_in_a_hard_shadow_or_around_a_white_label_is_kept(read, prose, r
     assert_reads(read(photographed(rng, labelled)), PROSE)
 
 
+@pytest.mark.parametrize("width", [16, 30, 60])
+@pytest.mark.parametrize("desk", [0, 60])
+def test_writing_under_the_shadow_of_a_pen_is_kept(read, prose, rng, width, desk):
+    photo = photographed(rng, on_paper(rng, prose(PROSE)), angle=3, desk=desk)
+    photo = cv2.imdecode(np.frombuffer(photo, np.uint8), cv2.IMREAD_GRAYSCALE)
+    light = cv2.line(np.ones(photo.shape), (250, 0), (450, len(photo)), 0.45, width)
+    assert_reads(read((photo * cv2.blur(light, (5, 5))).astype(np.uint8)), PROSE)
+
+
 def test_a_curved_page_in_shadow(read, prose, rng):
     assert_reads(read(photographed(rng, on_paper(rng, prose(PROSE), "ruled"), curl=0.08, shadow=0.6, desk=30)), PROSE)
 

@@ -19,6 +19,7 @@ LEVEL_SIZES, UPRIGHT_SIZES = 6.0, 3.5
 """The shortest free-standing rules, in sizes of the writing."""
 SMALLEST_CELL = 8
 """In stroke widths. The counter of a square letter is smaller."""
+DARKER_THAN_RULES = 1.35
 MOST_CROSSED = 0.3
 """The share of a rule that strokes may touch. The head line of a script has stems all along it."""
 
@@ -89,7 +90,9 @@ def without_rules(ink: Grey, mask: Grey) -> tuple[Grey, list[Divider]] | None:
     numbered = levels.drawn(is_level * np.arange(1, len(is_level) + 1), shape, np.int32)
     meetings = _meetings(numbered, uprights, reach=int(2 * stroke + 2))
     dividers = _dividers(uprights, is_upright, meetings, size)
-    is_upright |= upright_walls | _box_ends(levels, uprights, meetings, 3 * stroke + 3)
+    # A digit may reach from one rule to the next as well, but a frame is printed in one shade.
+    is_alike = uprights.darkness <= DARKER_THAN_RULES * levels.darkness[is_level].max(initial=0)
+    is_upright |= is_alike & (upright_walls | _box_ends(levels, uprights, meetings, 3 * stroke + 3))
     ink = _erased(ink, levels.drawn(is_level * levels.darkness, shape), levels.thickness(is_level), stroke)
     upright_rules = uprights.drawn(is_upright * uprights.darkness, turned)
     return cv2.transpose(_erased(cv2.transpose(ink), upright_rules, uprights.thickness(is_upright), stroke)), dividers
