@@ -8,6 +8,7 @@ import numpy as np
 
 from hwr import Floats, Grey, Preprocessor, Region
 from hwr_imaging.desk import SLIVER, desk_of, narrow_shadows
+from hwr_imaging.panels import with_panels_inverted
 from hwr_imaging.rasters import closed, halved, opened
 
 MOST_PIXELS = 52_000_000
@@ -66,10 +67,13 @@ def _even_line(grey: Grey) -> Grey:
 
 def _flat_page(grey: Grey) -> Grey:
     step = max(2, round(math.sqrt(grey.size / SKETCH_PIXELS)))
-    sketch = _sketch(grey, min(step, min(grey.shape) // 32))
+    sketch = _sketch(grey, step := min(step, min(grey.shape) // 32))
     reach = _stroke_reach(sketch)
     if _is_light_page(sketch) if reach == NARROW else _is_light_glyph(sketch):
         grey, sketch = ~grey, ~sketch
+    if (inverted := with_panels_inverted(grey, sketch)) is not grey:
+        grey, sketch = inverted, _sketch(inverted, step)
+        reach = _stroke_reach(sketch)
     paper = _paper(sketch, reach)
     desk = desk_of(sketch, paper)
     if reach == NARROW and (shadows := narrow_shadows(sketch, paper, desk)) is not None:

@@ -46,6 +46,13 @@ def test_light_on_dark_reads_the_same(read, prose):
     assert read(ink).text == read(~ink).text
 
 
+@pytest.mark.parametrize(("angle", "width", "shade"), [(0, 840, 0), (0, 420, 90), (6, 840, 40)])
+def test_a_light_heading_on_a_dark_bar_is_read(read, write, sheet, rng, angle, width, shade):
+    page = sheet(900, 700, *((text, 60, 220 + 70 * i) for i, text in enumerate(PROSE[:5])))
+    page[60:140, 30 : 30 + width] = (~sheet(width, 80, ("Thông tin cá nhân", 30, 42))).clip(shade)
+    assert_reads(read(photographed(rng, 0.05 + page / np.float32(300), angle)), ["Thông tin cá nhân", *PROSE[:5]])
+
+
 @pytest.mark.parametrize(("angle", "ruling"), [(-15, "plain"), (6, "ruled"), (15, "squared")])
 def test_a_photo_on_a_desk(read, prose, rng, angle, ruling):
     photo = photographed(rng, on_paper(rng, prose(PROSE), ruling), angle, perspective=0.1, shadow=0.4, desk=70)
