@@ -64,4 +64,6 @@ from .steps import Preprocessor as Preprocessor
 from .steps import Segmenter as Segmenter
 from .steps import Step as Step
 from .steps import Training as Training
+from .steps import usable_cores as usable_cores
+from .texts import tidy as tidy
 from .training import train as train

@@ -9,10 +9,11 @@ import numpy as np
 from msgspec import Struct
 from rapidfuzz.distance import Levenshtein
 
-from hwr.datasets import Sample, tidy
+from hwr.datasets import Sample
 from hwr.errors import DatasetError
 from hwr.recognizer import Recognizer
 from hwr.results import Page
+from hwr.texts import tidy
 
 
 class Scoring(Struct, frozen=True, kw_only=True):

@@ -17,11 +17,15 @@ from hwr.regions import Region
 from hwr.results import Box, Level
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class Training(Struct, frozen=True, kw_only=True):
     """What a step may need in order to learn, besides its inputs and their labels."""
 
     seed: int = 0
-    jobs: int = field(default_factory=lambda: os.cpu_count() or 1)
+    jobs: int = field(default_factory=usable_cores)
     minutes: float | None = None
     """When a step that could learn for ever must stop."""
     writers: Sequence[str] = ()

@@ -1,6 +1,5 @@
 """The profiles and forms that requests may name. A name is only ever looked up here, never used as a path."""
 
-import os
 import threading
 from pathlib import Path
 
@@ -15,7 +14,7 @@ class Readers:
     """Each is loaded once, when it is first needed; those named on the command line at once."""
 
     def __init__(self, forms_folder: Path, profile: str | None, model: Path | None, form: Path | None) -> None:
-        self.turns = threading.Semaphore(os.cpu_count() or 1)
+        self.turns = threading.Semaphore(hwr.usable_cores())
         """Held while a page is read: more at once than there are cores would only take more memory."""
         self.default: str | None = None
         self._forms_folder, self._model = forms_folder, model

@@ -169,3 +169,7 @@ def test_spelling_takes_the_likeliest_line_that_fits():
 def test_glyphs_that_cannot_fit_are_unreadable():
     spelt = spell(glyphs([("1", 1.0)], [("2", 1.0)]), hwr.constrain(pattern=r"\d{3}"))
     assert [(symbol.text, symbol.confidence) for symbol in spelt] == [(hwr.UNREADABLE, 0.0)] * 2
+
+
+def test_a_lexicon_ignores_what_cannot_be_seen():
+    assert hwr.constrain(lexicon=["Hà\u200b Nội\u200e", "\ufeffHu\xadế\x1a"]).matches("Hà Nội, Huế")

@@ -13,11 +13,12 @@ from msgspec import Struct
 from hwr.batch.inputs import Failure, Input, pages_of
 from hwr.batch.outputs import Folder, Writer
 from hwr.batch.reading import Item, read_in_order
-from hwr.batch.workers import Reader, Workers, usable_cores
+from hwr.batch.workers import Reader, Workers
 from hwr.errors import InputError, UsageError
 from hwr.files import Protected
 from hwr.progress import progress_bar
 from hwr.results import Page
+from hwr.steps import usable_cores
 
 if TYPE_CHECKING:
     from hwr.batch.journal import Journal

@@ -1,6 +1,5 @@
 """Where pages are read: in this process, or in one process for each core."""
 
-import os
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeAlias
 
@@ -36,10 +35,6 @@ class Workers:
 
     def close(self) -> None:
         pass
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def read_scans(reader: Reader, scans: Sequence[Scan]) -> list[Result]:

@@ -33,9 +33,8 @@ def command(
 ) -> None:
     """Train a profile on labelled images, from scratch or from a model, and write one model file."""
     import hwr
-    from hwr.batch.workers import usable_cores
-    from hwr.datasets import tidy
     from hwr.progress import progress_bar
+    from hwr.texts import tidy
 
     start_file = _model_file(start) if start else None
     origin = hwr.Model.open(start_file) if start_file else None
@@ -58,7 +57,7 @@ def command(
     with progress_bar() as progress:
         training = hwr.Training(
             seed=seed,
-            jobs=jobs or usable_cores(),
+            jobs=jobs or hwr.usable_cores(),
             minutes=minutes,
             fonts=font_files,
             text=[line for file in text or () for line in tidy(hwr.read_text(file)).splitlines()],

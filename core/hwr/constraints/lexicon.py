@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Self
 
 from hwr.constraints.automaton import Constraint
 from hwr.errors import UsageError
+from hwr.texts import one_line
 
 _REMEMBERED = 1 << 15
 _LAST_CHARACTER = chr(0x10FFFF)
@@ -38,7 +39,7 @@ class Lexicon(Constraint):
     start = frozenset([_Place()])
 
     def __init__(self, entries: Iterable[str], same: Iterable[tuple[str, str]] = ()) -> None:
-        self._entries = sorted(filter(None, (unicodedata.normalize("NFC", " ".join(e.split())) for e in entries)))
+        self._entries = sorted(filter(None, map(one_line, entries)))
         if not self._entries:
             raise UsageError("the lexicon has no entries: list one on each line")
         self._same = tuple(same)

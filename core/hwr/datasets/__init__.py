@@ -1,7 +1,6 @@
 """The one reader of labelled images, for training and scoring. docs/datasets.md describes the forms."""
 
 import os
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,11 +13,11 @@ from hwr.datasets.table import read_table
 from hwr.documents import IMAGE_SUFFIXES, files_below
 from hwr.errors import DatasetError
 from hwr.files import read_text
+from hwr.texts import tidy
 
 __all__ = ["Sample", "read_dataset", "tidy"]
 
 _NAMED_AT_MOST = 5
-_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\ufeff]")
 
 
 def read_dataset(path: str | os.PathLike[str]) -> list[Sample]:
@@ -32,12 +31,6 @@ def read_dataset(path: str | os.PathLike[str]) -> list[Sample]:
         raise DatasetError(f"{path}: no labelled images")
     _refuse("missing image", dict.fromkeys(s.image for s in samples if not os.path.isfile(str(s.image))))  # noqa: PTH113
     return samples
-
-
-def tidy(text: str) -> str:
-    """NFC, with single spaces, no empty lines, and no control codes, which no pen can write."""
-    lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", _CONTROL.sub("", text)).split("\n"))
-    return "\n".join(filter(None, lines))
 
 
 def _on_disk(sample: Sample) -> Path:
