@@ -1,5 +1,6 @@
 """Takes regions through a chain of steps, to lines of text."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias, get_args
 
@@ -131,8 +132,11 @@ class Pipeline:
                 symbols, boxes = self._spelt([(glyph, next(of_glyphs)) for glyph in cut.glyphs], constraint)
                 line = self._line_of_glyphs(cut.line, symbols, boxes, page)
             confidences += [s.confidence * (s.text != UNREADABLE) for s in symbols if s.text != " "] or [0.0]
-            if line and (line.confidence >= self.profile.min_confidence or not cut.line.legible):
-                scored.append((cut.line.score * line.confidence, line))
+            if line is None:
+                continue
+            merit = _merit(line, symbols) if self.profile.order == "score" else line.confidence
+            if merit >= self.profile.min_confidence or not cut.line.legible:
+                scored.append((cut.line.score * merit, line))
         lines = _best_first(scored) if self.profile.order == "score" else [line for _, line in scored]
         return Outcome(lines, confidences)
 
@@ -181,6 +185,14 @@ def _segment(link: Link, regions: list[Region]) -> list[Region]:
     level = link.step.gives
     found = (part for region in regions for part in (link.call("segment", region) if region.legible else [region]))
     return [part if part.level == level else part.replace(level=level) for part in found if part.image.size]
+
+
+def _merit(line: Line, symbols: Reading) -> float:
+    """U+FFFD makes a word doubtful. That is no reason to drop what is plain beside it, or to prefer a part of that."""
+    if UNREADABLE not in line.text:
+        return line.confidence
+    spelt = [symbol.confidence for symbol in symbols if symbol.text not in (UNREADABLE, " ")]
+    return max(line.confidence, math.prod(spelt) if len(spelt) > line.text.count(UNREADABLE) else 0)
 
 
 def _best_first(scored: list[tuple[float, Line]]) -> list[Line]:

@@ -31,6 +31,10 @@ WHOLE_SCORE = 0.9
 """The whole picture's score, as a share of the best place's."""
 AREA_POWER = 0.15
 """The number is a plate's largest writing, and of two readings of it the wider is less likely to lack a character."""
+LEAST_VOTER = -1.2
+"""The logit from which a cell has a say in the box of a peak."""
+SAME_BOX = 0.6
+"""The share of their union that two boxes of one number have in common."""
 SAME_ROW = 0.25
 """How far the tops and the bottoms of two parts of one number may differ, as a share of its height."""
 
@@ -69,9 +73,10 @@ class Finder(hwr.Segmenter):
         levels = list(self._pyramid(photo))
         if np.ptp(levels[0]) < LEAST_CONTRAST:
             return []
-        peaks = np.concatenate([self._detect(level, photo) for level in levels])
+        cells = np.concatenate([self._detect(level, photo) for level in levels])
+        peaks = cells[cells[:, 5] > 0]
         best, *others = (
-            Place(*row) for row in peaks[np.argsort(-peaks[:, 0], kind="stable")[: self.candidates]].tolist()
+            _agreed(peak, cells) for peak in peaks[np.argsort(-peaks[:, 0], kind="stable")[: self.candidates]]
         )
         places = [place for place in (best, *others) if place.score >= self.threshold]
         if places and (row := _whole_row(places)):
@@ -90,22 +95,33 @@ class Finder(hwr.Segmenter):
     def _pyramid(self, photo: hwr.Grey) -> Iterator[hwr.Grey]:
         level = _scaled(photo, min(MOST_ENLARGEMENT, self.size / max(photo.shape)))
         yield level
-        while min(level.shape) >= 2 * SMALLEST_SIDE:
-            level = _scaled(level, 0.5)
-            yield level
+        between = ~_scaled(level, 0.5**0.5)  # in the other polarity, the net makes other mistakes
+        while min(between.shape) >= SMALLEST_SIDE:
+            yield between
+            level, between = between, _scaled(level, 0.5)
 
     def _detect(self, level: hwr.Grey, photo: hwr.Grey) -> hwr.Floats:
-        """A row for each peak of the net's score: the score, then its box in the photo's pixels."""
+        """A row for each peak of the net's score and each likely cell: score, box in the photo, and 1 for a peak."""
         below, beside = (-side % SIDE_MULTIPLE for side in level.shape)
         padded = cv2.copyMakeBorder(level, 0, below, 0, beside, cv2.BORDER_REPLICATE)
         cells = self.network(padded[None, None].astype(np.float32) / 127.5 - 1)[0]
         logits, reaches = cells[0], cells[1:]
-        rows, columns = np.nonzero(logits == cv2.dilate(logits, np.ones((3, 3), np.uint8)))
+        is_peak = logits == cv2.dilate(logits, np.ones((3, 3), np.uint8))
+        rows, columns = np.nonzero(is_peak | (logits > LEAST_VOTER))
         centres = (np.column_stack([columns, rows, columns, rows]) + 0.5) * CELL
         boxes = centres + reaches[:, rows, columns].T * (-1, -1, 1, 1)
         down, across = np.divide(photo.shape, level.shape)
         scores = np.exp(-np.logaddexp(0, -logits[rows, columns]))
-        return np.column_stack([scores, boxes * (across, down, across, down)])
+        return np.column_stack([scores, boxes * (across, down, across, down), is_peak[rows, columns]])
+
+
+def _agreed(peak: hwr.Floats, cells: hwr.Floats) -> Place:
+    """With the mean of the boxes, from all levels, that are nearly its own. The surer cells count for more."""
+    own, boxes = peak[1:5], cells[:, 1:5]
+    shared = (np.minimum(own[2:], boxes[:, 2:]) - np.maximum(own[:2], boxes[:, :2])).clip(0).prod(1)
+    either = (own[2:] - own[:2]).prod() + (boxes[:, 2:] - boxes[:, :2]).prod(1) - shared
+    votes = (cells[:, 0] ** 3 + 1e-12) * (shared >= SAME_BOX * either)
+    return Place(float(peak[0]), *(votes @ boxes / votes.sum()).tolist())
 
 
 def _whole_row(places: list[Place]) -> Place | None:
