@@ -60,11 +60,12 @@ def test_a_hint_of_a_decimal_point_makes_its_number_doubtful(frames, rival):
     assert confidence < hwr.DOUBTFUL
 
 
-@pytest.mark.parametrize(("dot_row", "doubtful"), [(40, True), (5, False)])
-def test_a_low_dot_that_the_net_overlooks_makes_its_number_doubtful(frames, dot_row, doubtful):
+@pytest.mark.parametrize("between", "_ ")
+@pytest.mark.parametrize(("dot_row", "shade", "doubtful"), [(40, 1, True), (40, 0.3, True), (5, 1, False)])
+def test_a_low_dot_that_the_net_overlooks_makes_its_number_doubtful(frames, between, dot_row, shade, doubtful):
     image = np.zeros((48, 48), np.float32)
-    image[4:44, [8, 9, 40, 41]] = image[dot_row : dot_row + 3, 24:27] = 1
-    reading = frames.read("________1_______1________", image=image)
+    image[4:44, [8, 9, 40, 41]], image[dot_row : dot_row + 3, 24:27] = 1, shade
+    reading = frames.read(f"________1___{between}___1________", image=image)
     assert (reading[0].confidence < hwr.DOUBTFUL) == doubtful
 
 

@@ -7,16 +7,17 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from hwr import Strip
+from hwr import Floats, Strip
 from hwr_reader.network import FRAME_WIDTH, MARGIN
 
 _INK = 0.4
 _REACH = 1.25
 """How far a symbol's ink may lie from the frame that names it, in heights of the strip."""
-_DOT_SIDE, _DOT_AREA, _DOT_LEVEL = 0.3, 2, 0.6
-"""A point or comma is within this share of the height, has this many pixels, and is centred at least this far down."""
-_DOT_INK = 0.7
-"""Paler specks are the pattern of the paper."""
+_DOT_SIDE, _DOT_LEVEL = 0.35, 0.6
+"""A point or comma is within this share of the height, and is centred at least this far down."""
+_HAZE, _FEW, _DOT_INK = 0.1, 2, 0.7
+"""A fine pen leaves a pale point. Where pale specks are more than a few, they are the paper's, and a point is dark."""
+_MISTAKEN_DOTS = (" ", "-")
 
 
 def extents(strip: Strip, frames: Sequence[int], texts: Sequence[str]) -> list[tuple[float, float]]:
@@ -45,22 +46,29 @@ def extents(strip: Strip, frames: Sequence[int], texts: Sequence[str]) -> list[t
 
 def before_unread_dots(strip: Strip, frames: Sequence[int], texts: Sequence[str]) -> list[int]:
     """The digits with a low dot of ink between them and the next digit: a decimal point that the net overlooked."""
-    places = [place for place, pair in enumerate(pairwise(texts)) if pair[0].isdecimal() and pair[1].isdecimal()]
-    if not places:
+    solid = [place for place, text in enumerate(texts) if text not in _MISTAKEN_DOTS]
+    pairs = [(one, other) for one, other in pairwise(solid) if texts[one].isdecimal() and texts[other].isdecimal()]
+    if not pairs:
         return []
     height = len(strip.image)
-    left = max(0, int(_column(frames[places[0]])) - height)
-    number = strip.image[:, left : max(0, int(_column(frames[places[-1] + 1]))) + height]
+    left = max(0, int(_column(frames[pairs[0][0]])) - height)
+    number = strip.image[:, left : max(0, int(_column(frames[pairs[-1][1]]))) + height]
     if not number.size or number.min() < 0:  # a photo, in which ink cannot be told from the wall
         return []
-    specks = cv2.connectedComponentsWithStats((number > _INK).view(np.uint8))[2][1:].tolist()
-    dots = [
-        left + x + width / 2
-        for x, y, width, tall, area in specks
-        if max(width, tall) <= _DOT_SIDE * height and area >= _DOT_AREA and y + tall / 2 >= _DOT_LEVEL * height
-        if number[y : y + tall, x : x + width].max() >= _DOT_INK
+    pale = _specks(number, _HAZE, 2 * _HAZE)
+    specks = _specks(number, _INK, _DOT_INK) + (pale if len(pale) <= _FEW else [])
+    dots = [left + x for x, y in specks if y >= _DOT_LEVEL * height]
+    return [one for one, other in pairs if any(_column(frames[one]) < x < _column(frames[other]) for x in dots)]
+
+
+def _specks(number: Floats, edge: float, middle: float) -> list[tuple[float, float]]:
+    """The centres of the small spots that are darker than `edge`, and somewhere than `middle`."""
+    spots = cv2.connectedComponentsWithStats((number > edge).view(np.uint8))[2][1:].tolist()
+    return [
+        (x + width / 2, y + tall / 2)
+        for x, y, width, tall, _ in spots
+        if max(width, tall) <= _DOT_SIDE * len(number) and number[y : y + tall, x : x + width].max() >= middle
     ]
-    return [place for place in places if any(_column(frames[place]) < x < _column(frames[place + 1]) for x in dots)]
 
 
 def _column(frame: int) -> float:
