@@ -7,6 +7,7 @@ import typer
 from safetensors.numpy import load_file
 
 import hwr
+from hwr_reader import expert
 from recipes.calibration import Name, calibrated, with_language
 
 _FONTS = "text set in open-licence fonts"
@@ -41,6 +42,9 @@ def bare_model(name: Name, trained: Path) -> hwr.Model:
     states = {"reader.ctc": load_file(trained / f"{name}.safetensors")}
     if name == "doorplate":
         states["doorplate.finder"] = load_file(trained / "finder.safetensors")
+    else:
+        arrays = load_file(trained / f"{name}-expert.safetensors")
+        states["reader.ctc"] |= {expert.PREFIX + key: arrays[key] for key in ("graph", "symbols")}
     characters = set("".join(hwr.unpack_texts(states["reader.ctc"]["symbols"]))) - {" ", hwr.UNREADABLE}
     card = {"data": _DATA[name], "terms": _TERMS}
     return hwr.Model.of(hwr.load_profile(name), states, "".join(sorted(characters)), card)

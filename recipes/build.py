@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -18,7 +18,7 @@ def main(
     minutes: Annotated[float, typer.Option(help="For each net.")] = 10,
     output: Annotated[Path | None, typer.Option(help="The file to write, if not the shipped one.")] = None,
 ) -> None:
-    nets: list[train.Name] = [name, "finder"] if name == "doorplate" else [name]
+    nets = cast(list[train.Name], [name, "finder" if name == "doorplate" else f"{name}-expert"])
     with TemporaryDirectory() as folder:
         for net in nets:
             train.main(net, data, fonts, Path(folder, f"{net}.safetensors"), minutes)

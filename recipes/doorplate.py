@@ -12,10 +12,10 @@ from hwr_reader.strips import HEIGHT, standardise
 from hwr_reader.training.net import Shape
 from hwr_reader.training.rows import DrawLine, Example, Mix, Source
 from hwr_reader.training.task import Validation
-from recipes import data, streets
+from recipes import data, facades, streets
 from recipes.chance import Random, between, happens, pick
 from recipes.glyph_rows import resized
-from recipes.printing import SYMBOLS, TIBETAN_LETTERS, Foreign, Printer
+from recipes.printing import TIBETAN_LETTERS, Foreign, Printer
 from recipes.recipe import Materials, Recipe
 from recipes.streets import Sign, Streets
 from recipes.unreadable import spelt
@@ -118,26 +118,30 @@ def recipe(materials: Materials) -> Recipe:
             return street.drawn(rng, streets.word(rng))
         if kind < 0.7:
             return street.mounted(rng, *foreign.word(rng))
-        text = pick(rng, [streets.address, streets.word])(rng)
-        text = text[: (at := between(rng, 0, len(text)))] + pick(rng, SYMBOLS + "&+?ĐƯỜỐẠẾđ") + text[at:]
+        text = streets.with_stranger(rng, streets.word(rng))
         return street.mounted(rng, printer.print(rng, text), spelt(text, ALPHABET))
 
+    def signed(rng: Random) -> Sign:
+        sign = street.signed(rng)
+        return sign._replace(text=spelt(sign.text, ALPHABET))
+
     def wall(rng: Random) -> Example:
-        image = street.wall(rng)
+        image = street.wall(rng) if happens(rng, 0.5) else facades.masonry(rng, street.wall(rng), 64)
         height = between(rng, min(14, len(image)), len(image))
         return image[between(rng, 0, len(image) - height) :][:height, : 3 * height], ""
 
     real, drawn = framed(street.real), framed(street.drawn, 0.25)
     shuffled, mosaic = framed(shuffler.within_photo), framed(shuffler.across_photos)
     sources = [
-        Source(22, real),
+        Source(26, real),
         Source(14, framed(street.real, 0.8), _as_svhn_labels),  # a wide frame may take in letters, which SVHN omits
         Source(14, shuffled),
         Source(11, mosaic),
         Source(7, framed(street.lengthened)),
-        Source(25, drawn),
+        Source(20, drawn),
         Source(3, framed(other_words, 0.25)),
-        Source(4, wall),
+        Source(7, framed(signed, 0.15)),
+        Source(5, wall),
     ]
     fillers = [real, real, shuffled, mosaic, drawn, drawn, wall]
     mix = Mix(symbols=ALPHABET, sources=sources, fillers=fillers, width=_ROW, place=_place, is_ink=False)

@@ -29,6 +29,14 @@ def facade(rng: Random, printer: Printer, views: Sequence[Grey], text: str) -> S
     return _photographed(rng, Sign(canvas, text, box))
 
 
+def masonry(rng: Random, view: Grey, side: int) -> Grey:
+    """A square of bricks, windows, railings or leaves, seen from some way off."""
+    patch = cv2.resize(view, (round(side * rng.uniform(1, 3)),) * 2).astype(np.float32)
+    pick(rng, [_bricks, _windows, _windows, _leaves])(rng, patch)
+    patch = cv2.GaussianBlur(cv2.resize(patch, (side, side), interpolation=cv2.INTER_AREA), (0, 0), rng.uniform(0.3, 1))
+    return patch.clip(0, 255).astype(np.uint8)
+
+
 def _bricks(rng: Random, patch: Floats) -> None:
     course, joint, shade = between(rng, 8, 45), between(rng, 1, 5), rng.uniform(50, 200)
     patch[:] = shade + rng.normal(0, 50)

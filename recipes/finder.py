@@ -9,7 +9,7 @@ from hwr import Floats, Grey
 from hwr_doorplate.finder import CELL
 from hwr_reader.training.finder import Finder
 from hwr_reader.training.pool import Batch
-from recipes import streets
+from recipes import facades, streets
 from recipes.chance import Random, between, happens, pick
 from recipes.glyph_rows import resized
 from recipes.streets import Sign, Streets
@@ -28,7 +28,7 @@ def scene(street: Streets, rng: Random) -> tuple[Grey, Floats]:
         _stick(rng, canvas, street.drawn(rng, streets.word(rng)), [])
     boxes: list[Floats] = []
     for _ in range(between(rng, 1, 9)):
-        sign = pick(rng, [*[street.real] * 7, street.drawn, street.drawn, street.lengthened])(rng)
+        sign = pick(rng, [*[street.real] * 8, *[street.drawn] * 2, street.lengthened, street.signed])(rng)
         _stick(rng, canvas, streets.askew(rng, sign), boxes)
 
     target = np.zeros((5, len(_CENTRES), len(_CENTRES)), np.float32)
@@ -73,6 +73,10 @@ def _clutter(street: Streets, rng: Random) -> Grey:
     zoom = np.exp(rng.uniform(-0.7, 1.5))
     wall = resized(street.wall(rng), zoom, zoom)[:SIDE, :SIDE]
     canvas = cv2.copyMakeBorder(wall, 0, SIDE - len(wall), 0, SIDE - wall.shape[1], cv2.BORDER_REFLECT)
+    for _ in range(pick(rng, [0, 0, 1, 2])):
+        side = between(rng, 48, 160)
+        top, left = rng.integers(0, SIDE - side, 2)
+        canvas[top : top + side, left : left + side] = facades.masonry(rng, street.wall(rng), side)
     for _ in range(between(rng, 0, 6)):
         first, extent = rng.integers(0, SIDE, 2), rng.integers(-70, 70, 2)
         step = rng.integers(-24, 24, 2) * (rng.random(2) < 0.6)

@@ -10,12 +10,14 @@ from pathlib import Path
 import numpy as np
 
 import hwr
-from hwr_reader.decoding.counting import Corpus, build
-from recipes import data
+from hwr_reader.decoding.counting import Corpus, build, build_words
+from recipes import data, places
 from recipes.chance import pick
 from recipes.overlap import runs, without_test_text
 
-_ARTICLES = 12_000
+_ARTICLES = 40_000
+_SPELLING_ONE_IN = 3
+"""The character model learns no more from more articles than this, and takes far more memory to count them."""
 _CODES = 20_000
 _QUOTES = re.compile("[“”]")
 _CAPITALS_ONE_IN = 25
@@ -32,12 +34,18 @@ def vietnamese(packed: Path) -> hwr.State:
     news = [unwritten.sub(" ", _QUOTES.sub('"', text)) for text in articles if validation.isdisjoint(runs(text))]
     addresses = without_test_text(_labels(folder / "cinnamon-train.zip"), folder)
     # These labels lack their commas, and writers repeat one another's addresses.
-    places = without_test_text(sorted({row["text"] for row in data.rows_of(folder / "kalapa-train.zip")}), folder)
-    capitals = [text.upper() for text in news[::_CAPITALS_ONE_IN] + addresses * 2]
-    corpora = [Corpus(news), Corpus(addresses, 40), Corpus(places, 10), Corpus(capitals), Corpus(_codes(), 10)]
-    return build(
-        [Corpus(_evenly_spelt(lines, profile.same), weight) for lines, weight in corpora], order=7, ngrams=340_000
-    )
+    unpunctuated = without_test_text(sorted({row["text"] for row in data.rows_of(folder / "kalapa-train.zip")}), folder)
+    listed = without_test_text(places.neighbouring_names(), folder) * 2  # what occurs once is not kept
+    others = [Corpus(addresses, 40), Corpus(unpunctuated, 10), Corpus(_codes(), 10)]
+
+    def corpora(articles: list[str], weight_of_listed: float) -> list[Corpus]:
+        capitals = [text.upper() for text in articles[::_CAPITALS_ONE_IN] + addresses * 2]
+        return [Corpus(articles), Corpus(capitals), Corpus(listed, weight_of_listed), *others]
+
+    spelt = [
+        Corpus(_evenly_spelt(lines, profile.same), weight) for lines, weight in corpora(news[::_SPELLING_ONE_IN], 2)
+    ]
+    return build(spelt, order=7, ngrams=250_000) | build_words(corpora(news, 4), 680_000, profile.same)
 
 
 def tibetan(packed: Path) -> hwr.State:
@@ -45,8 +53,9 @@ def tibetan(packed: Path) -> hwr.State:
     with lzma.open(folder / "kangyur.txt.xz", "rt", encoding="utf-8") as file:
         canon = file.read().replace("༎", "།།").replace("ༀ", "ཨོཾ").splitlines()
     labels = [text for name in ("woodblock", "print", "handwritten") for text in _labels(folder / f"{name}-train.zip")]
-    corpora = [Corpus(without_test_text(canon, folder)), Corpus(without_test_text(labels, folder), 15)]
-    return build(corpora, order=9, ngrams=220_000)
+    scripture, lines = (without_test_text(texts, folder) for texts in (canon, labels))
+    characters = build([Corpus(scripture), Corpus(lines, 15)], order=9, ngrams=200_000)
+    return characters | build_words([Corpus(scripture), Corpus(lines, 5)], 250_000)
 
 
 def _codes() -> list[str]:

@@ -1,6 +1,6 @@
 """Draws pen strokes as ink: uint8, 0 for paper."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 import cv2
@@ -12,6 +12,8 @@ from recipes.chance import Random, happens, pick
 Strokes: TypeAlias = list[Floats]
 """Each is a run of (x, y) points. The unit is about a capital's height, y points down, and 0 is mid x-height."""
 
+_SMALL_LETTERS = 0.25
+"""How far a letter without a stem reaches above and below the middle."""
 _BORDER = 8
 _SUBPIXEL_BITS = 3
 
@@ -44,6 +46,29 @@ def reshaped(rng: Random, strokes: Strokes, force: float) -> Strokes:
     points = (points - (points[:, 0].mean(), 0)) @ np.array([[1 + wider, tilt / 3], [slant, 1 + taller]])
     points += bend / 2 * np.sin(points[:, ::-1] * rng.uniform(2, 6, 2) + rng.uniform(0, 2 * np.pi, 2))
     return np.split(points, np.cumsum([len(stroke) for stroke in strokes])[:-1])
+
+
+def restyled(rng: Random, words: Sequence[Strokes], signs: Iterable[Floats] = ()) -> Strokes:
+    """As another hand might write them: with longer or shorter stems, a steep slant, or a stroke into each word."""
+    if happens(rng, 0.15):
+        words = [_led_in(rng, word) for word in words]
+    strokes = [stroke for word in (*words, signs) for stroke in word]
+    xs, ys = np.concatenate(strokes).T
+    small = ys.clip(-_SMALL_LETTERS, _SMALL_LETTERS)
+    ys = small + (ys - small) * np.where(ys < 0, *rng.lognormal(0, 0.22, 2))
+    if happens(rng, 0.15):
+        xs = xs * rng.uniform(1, 1.3) - ys * rng.uniform(0.25, 0.7)
+    return np.split(np.column_stack([xs, ys]), np.cumsum([len(stroke) for stroke in strokes])[:-1])
+
+
+def _led_in(rng: Random, word: Strokes) -> Strokes:
+    """With the rising stroke that school hands begin on, if the word starts low and at its left."""
+    start = word[0][0]
+    if abs(start[1] + 0.1) > _SMALL_LETTERS or start[0] > min(stroke[:, 0].min() for stroke in word) + 0.35:
+        return word
+    along = np.linspace(0, 1, 8, endpoint=False)[:, None] ** (1, rng.uniform(1, 2))
+    foot = np.array([start[0] - rng.uniform(0.35, 0.8), rng.uniform(0.25, 0.45)])
+    return [np.concatenate([foot + along * (start - foot), word[0]]), *word[1:]]
 
 
 def in_a_row(rng: Random, pieces: Iterable[Strokes], gap: float) -> Strokes:

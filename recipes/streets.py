@@ -12,10 +12,11 @@ from recipes import data
 from recipes.chance import Random, between, happens, pick
 from recipes.glyph_rows import cropped, resized
 from recipes.numerals import digits
-from recipes.printing import Printer
+from recipes.printing import SYMBOLS, Printer
 
 PHOTO_SETS = ("doorplate/svhn-train.zip", "doorplate/svhn-train-extra.zip")
 _LETTERS = "ABCD" * 6 + "EF" * 2 + "GHJKLMNPQRSTUVWXYZ"
+_STRANGERS = SYMBOLS + "###€€$&+?%@*ĐƯỜỐẠẾđБГДЖИЛФЦЧШЮЯΔΘΣΩ"
 _PATTERNS = [
     *["n"] * 9,
     "ns",
@@ -95,6 +96,12 @@ def address(rng: Random) -> str:
     return "".join(map(part, pick(rng, _PATTERNS)))
 
 
+def with_stranger(rng: Random, text: str) -> str:
+    """With a character that plates cannot spell, at one end or within."""
+    at = pick(rng, [0, 0, len(text), len(text), between(rng, 0, len(text))])
+    return text[:at] + pick(rng, _STRANGERS) + text[at:]
+
+
 class Streets:
     def __init__(self, folder: Path, fonts: Path) -> None:
         self.photos = [photo for name in PHOTO_SETS for photo in data.pictures(folder / name)]
@@ -134,6 +141,10 @@ class Streets:
         under += (shade - under) * cover[:height]
         image = np.hstack([image[:, :edge], patch.astype(np.uint8), image[:, edge:]])
         return Sign(image, text + extra if is_suffix else extra + text, np.add(box, (0, 0, width + gap, 0)))
+
+    def signed(self, rng: Random) -> Sign:
+        text = with_stranger(rng, digits(rng, 1, 4) if happens(rng, 0.7) else address(rng))
+        return self.mounted(rng, self._print.print(rng, text, wobble=0.5, spacing=(-1, 7)), text)
 
     def drawn(self, rng: Random, text: str | None = None) -> Sign:
         text = text or address(rng)

@@ -25,7 +25,7 @@ STRETCH = 1.5
 _ROW, _WIDEST_STRIP = 1344, 1150
 _COMMON = 12
 """A stack that the texts hold this often is a symbol. A rarer one is spelt by several."""
-_DIGITS = "༠༡༢༣༤༥༦༧༨༩"
+DIGITS = "༠༡༢༣༤༥༦༧༨༩"
 _EMPHASIS = "\u0f35\u0f37"
 _SIGNS = " ་།༄༅༈༑༔༼༽༺༻0123456789()[]-—“”"
 _ONE_SPELLING = str.maketrans({"༎": "།།", "ༀ": "ཨོཾ", "༌": "་"})
@@ -51,7 +51,7 @@ class Alphabet:
         common = {stack for stack in common if not set(stack) & set(_EMPHASIS)}
         vowelled = {letter + vowel for letter in TIBETAN_LETTERS for vowel in "\u0f72\u0f74\u0f7a\u0f7c"}
         characters = {character for stack, count in counts.items() if count > 2 for character in stack}
-        self.characters = frozenset({*characters, *_DIGITS, *_EMPHASIS, *_SIGNS, UNREADABLE})
+        self.characters = frozenset({*characters, *DIGITS, *_EMPHASIS, *_SIGNS, UNREADABLE})
         self._known = common | vowelled | self.characters
         self.symbols = sorted(self._known)
         self._spell = cache(self._spelling)
@@ -85,7 +85,7 @@ class Typesetter:
         text, kind = self._text(rng, most), rng.random()
         printer = self._any if happens(rng, 0.65) else self._books
         if kind < 0.1:
-            figures = "".join(pick(rng, _DIGITS) for _ in range(between(rng, 1, 4)))
+            figures = "".join(pick(rng, DIGITS) for _ in range(between(rng, 1, 4)))
             text = pick(rng, ["༄༅། །", "༄༅༅། །", "༈ ", "༼ཀ༽ ", "༑ ", *[figures + " "] * 4]) + text
         elif kind < 0.17:
             text, printer = self._with_modern_signs(rng, text), self._modern

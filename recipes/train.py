@@ -18,11 +18,13 @@ from hwr_reader.training import export, loop, task, weights
 from hwr_reader.training.finder import Finder
 from hwr_reader.training.net import Reader
 from hwr_reader.training.rows import LEVELS
-from recipes import finder
+from recipes import experts, finder
 from recipes.recipe import Materials, Recipe
 from recipes.streets import Streets
 
-Name: TypeAlias = Literal["vietnamese", "tibetan", "digits", "doorplate", "finder"]
+Name: TypeAlias = Literal[
+    "vietnamese", "vietnamese-expert", "tibetan", "tibetan-expert", "digits", "digits-expert", "doorplate", "finder"
+]
 
 _POOL = 100_000
 _CHECKS = 4
@@ -44,6 +46,12 @@ def shipped(profile: str) -> Path:
     return Path(__file__).parents[1] / f"plugins/hwr_{profile}/{profile}.hwr"
 
 
+def _weights(path: Path, name: Name) -> hwr.State:
+    if path.suffix != ".hwr":
+        return load_file(path)
+    return hwr.Model.open(path).state("doorplate.finder" if name == "finder" else "reader.ctc")
+
+
 def _reader_job(recipe: Recipe, start: hwr.State | None) -> Job[Reader]:
     mix, validations = recipe.mix, recipe.validations
     if start is None:
@@ -56,8 +64,17 @@ def _reader_job(recipe: Recipe, start: hwr.State | None) -> Job[Reader]:
 
     rng = np.random.default_rng(0)
     exported = partial(export.export_reader, strips=[mix.row(rng)[0] / np.float32(LEVELS) for _ in range(_SAMPLES)])
-    reading = task.reading(mix, list(validations.values()), _AGREEMENT)
-    return Job(net, reading, recipe.batch, weights.pack_reader, exported, errors)
+    # The validation sets are too small to choose among nets that are nearly alike, so the last is kept.
+    return Job(net, task.reading(mix, agreement=_AGREEMENT), recipe.batch, weights.pack_reader, exported, errors)
+
+
+def _expert_job(glyphs: experts.Glyphs, start: hwr.State | None) -> Job[Reader]:
+    net = Reader(glyphs.symbols, experts.SHAPE, dropout=0)
+    if start is not None:
+        weights.load_weights(net, start)
+    rng = np.random.default_rng(0)
+    exported = partial(export.export_reader, strips=[glyphs.draw(rng)[0] / np.float32(255) for _ in range(_SAMPLES)])
+    return Job(net, loop.Task(glyphs.draw, experts.loss), experts.BATCH, weights.pack_reader, exported, glyphs.errors)
 
 
 def _finder_job(street: Streets, start: hwr.State | None) -> Job[Finder]:
@@ -71,6 +88,7 @@ def _finder_job(street: Streets, start: hwr.State | None) -> Job[Finder]:
 
 def _run(job: Job[loop.Net], plan: loop.Plan, compiled: bool, output: Path) -> None:
     """The weights are written as training goes, and in the end with their int8 graph."""
+    reported = {0}
 
     def keep(arrays: hwr.State) -> None:
         with hwr.atomic_write(output) as file:
@@ -78,10 +96,12 @@ def _run(job: Job[loop.Net], plan: loop.Plan, compiled: bool, output: Path) -> N
 
     def report(progress: loop.Progress, best: loop.Net) -> None:
         keep(job.weights(best))
-        print(f"{progress.seconds:.0f} s, {progress.steps} steps, loss {progress.loss:.3f}", job.errors(best))
+        if progress.checks not in reported:
+            reported.add(progress.checks)
+            print(f"{progress.seconds:.0f} s, {progress.steps} steps, loss {progress.loss:.3f}", job.errors(best))
 
     learning = job.task._replace(loss=torch.compile(job.task.loss, disable=not compiled))
-    best, _ = loop.train(job.net, learning, structs.replace(plan, batch=job.batch), report)
+    best, _ = loop.train(job.net, learning, structs.replace(plan, batch=plan.batch or job.batch), report)
     keep(job.export(best))
 
 
@@ -91,18 +111,25 @@ def main(
     fonts: Annotated[Path, typer.Argument(help="The folder that fetch_fonts.sh filled.")],
     output: Annotated[Path, typer.Argument(help="The safetensors file to write.")],
     minutes: float = 10,
-    start: Annotated[Path | None, typer.Option(help="Earlier weights to go on from.")] = None,
+    start: Annotated[Path | None, typer.Option(help="Earlier weights, or a model, to go on from.")] = None,
     rate: float = 2.5e-3,
+    batch: Annotated[int, typer.Option(help="Examples in a step, if not the recipe's number, which suits a GPU.")] = 0,
     workers: Annotated[int, typer.Option(help="Processes that draw examples.")] = (os.cpu_count() or 1) - 1,
     compiled: Annotated[bool, typer.Option(help="Spend a minute on making each step quicker.")] = False,
     seed: int = 0,
 ) -> None:
-    plan = loop.Plan(seconds=60 * minutes, batch=0, rate=rate, checks=_CHECKS, workers=workers, pool=_POOL, seed=seed)
-    earlier = load_file(start) if start else None
+    plan = loop.Plan(
+        seconds=60 * minutes, batch=batch, rate=rate, checks=_CHECKS, workers=workers, pool=_POOL, seed=seed
+    )
+    earlier = _weights(start, name) if start else None
     if name == "finder":
         _run(_finder_job(Streets(data, fonts), earlier), plan, compiled, output)
+        return
+    profile, _, is_expert = name.partition("-")
+    materials = Materials(data, fonts, hwr.Model.open(shipped(profile)).state("reader.ctc"))
+    if is_expert:
+        _run(_expert_job(getattr(experts, profile)(materials), earlier), plan, compiled, output)
     else:
-        materials = Materials(data, fonts, hwr.Model.open(shipped(name)).state("reader.ctc"))
         _run(_reader_job(import_module(f"recipes.{name}").recipe(materials), earlier), plan, compiled, output)
 
 

@@ -46,6 +46,7 @@ class Prose:
         self._words = [word for article in articles for word in article.split() if _KNOWN.issuperset(word)]
         counts = Counter(self._words)
         self._rare = flattened({word: count for word, count in counts.items() if count > 1 and len(word) < 12}, 0.3)
+        self.low_words = [word for word in self._rare if re.fullmatch("[acegmnopqrsuvxyươạẹọụựợ]{2,5}", word)]
 
     def words(self, rng: Random, most: int) -> list[str]:
         count = between(rng, 1, most)
@@ -85,7 +86,10 @@ class Writer:
 
     def line(self, rng: Random) -> tuple[Grey, str]:
         line = pick(rng, self._lines)
-        return pen.draw(rng, line.strokes, rng.uniform(28, 52)), line.text
+        in_words = {id(stroke) for word in line.words for stroke in word.strokes}
+        signs = [stroke for stroke in line.strokes if id(stroke) not in in_words]
+        strokes = pen.restyled(rng, [word.strokes for word in line.words], signs)
+        return pen.draw(rng, strokes, rng.uniform(28, 52)), line.text
 
     def word(self, rng: Random) -> tuple[Grey, str]:
         if happens(rng, 0.65):
@@ -95,7 +99,7 @@ class Writer:
             strokes = self._lettering.word(rng, text) or []
         if not strokes:
             return self.word(rng)
-        return pen.draw(rng, pen.reshaped(rng, strokes, 0.06), rng.uniform(32, 72)), text
+        return pen.draw(rng, pen.reshaped(rng, pen.restyled(rng, [strokes]), 0.06), rng.uniform(32, 72)), text
 
     def sentence(self, rng: Random) -> tuple[Grey, str]:
         """New text, from real words by many hands."""
@@ -132,6 +136,11 @@ class Writer:
             at = between(rng, 0, len(text))
             text = text[:at] + pick(rng, SYMBOLS + "°ßæøçñü") + text[at:]
         return self._print.print(rng, text, wobble=0.4), unreadable.spelt(text, _KNOWN)
+
+    def short(self, rng: Random) -> tuple[Grey, str]:
+        """A word with no stem and no mark above it fills its strip, and so is twice as large as in a line."""
+        text = pick(rng, self._prose.low_words)
+        return pick(rng, [self._print, self._print, self._scripts]).print(rng, text, wobble=0.4), text
 
     def figures(self, rng: Random) -> tuple[Grey, str]:
         text = number(rng)
@@ -192,7 +201,8 @@ def recipe(materials: Materials) -> Recipe:
         Source(6, kalapa.excerpt, _as_kalapa_labels),
         Source(6, kalapa.spliced, _as_kalapa_labels),
         Source(20, scanned(writer.line, 0.1)),
-        Source(15, word),
+        Source(19, word),
+        Source(1, one_of(scanned(writer.short), phrase)),
         Source(11, scanned(writer.sentence)),
         Source(4, scanned(writer.lettered)),
         Source(7, scanned(writer.printed, 0.3)),
@@ -202,7 +212,7 @@ def recipe(materials: Materials) -> Recipe:
         Source(2.5, turned),
         Source(1.5, one_of(struck, struck, foreign, unreadable.no_writing, word, cinnamon.short)),
     ]
-    fillers = [*[word] * 10, *[letter] * 4, *[cinnamon.short] * 3, phrase, phrase, figures]
+    fillers = [*[word] * 10, *[letter] * 4, *[cinnamon.short] * 3, phrase, phrase, figures, scanned(writer.short)]
     fillers += [one_of(struck, struck, foreign), unreadable.no_writing]
     mix = Mix(symbols=ALPHABET, sources=sources, fillers=fillers, width=_ROW, place=partial(place, stretch=STRETCH))
     return Recipe(mix, _validations(materials), Shape((32, 64, 96), 256, (1, 1, 2, 1, 2, 1, 2), (1, 2)), batch=48)

@@ -1,6 +1,7 @@
 """Draws separate Vietnamese letters and digits to train on, from real strokes, real marks and fonts."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -62,17 +63,17 @@ class LetterDrawer:
     def __init__(self, lettering: Lettering, fonts: Iterable[Path]) -> None:
         self._lettering = lettering
         faces = [Typeface(font, height=48) for font in fonts if not font.name.startswith(ORNATE)]
-        self._faces = {letter: [face for face in faces if face.covers(letter)] for letter in CHARACTERS}
+        self._faces = cache(lambda letter: [face for face in faces if face.covers(letter)])
 
     def samples(self, rng: Random, plain: int, marked: int) -> Iterator[hwr.Sample]:
         """So many of each character without marks, and of each with them, which share their bodies and marks."""
         for letter in CHARACTERS:
             for _ in range(plain if bare(letter) == letter else marked):
-                yield hwr.Sample(scanned(rng, self._ink(rng, letter), rng.uniform(0.5, 1)), letter)
+                yield hwr.Sample(scanned(rng, self.ink(rng, letter), rng.uniform(0.5, 1)), letter)
 
-    def _ink(self, rng: Random, letter: str) -> Grey:
+    def ink(self, rng: Random, letter: str) -> Grey:
         if happens(rng, 0.22):
-            return bent(rng, pick(rng, self._faces[letter]).stamp(letter)[0].ink, 0.07)
+            return bent(rng, pick(rng, self._faces(letter)).stamp(letter)[0].ink, 0.07)
         words = self._lettering.words.get(letter, [])
         if words and happens(rng, min(0.3, len(words) / 100)):
             strokes = pick(rng, words)

@@ -22,6 +22,7 @@ def command(
     ] = None,
     order: Annotated[int, Option(min=1, max=16, help="Characters in the longest n-gram.")] = 7,
     ngrams: Annotated[int, Option(min=1, help="How many n-grams to keep, at 11 bytes each.")] = 350_000,
+    word_ngrams: Annotated[int, Option(min=1, help="How many runs of words to keep, at 6 bytes each.")] = 700_000,
 ) -> None:
     """Copy a line reader's model, with a language model built from your text in place of any that it has."""
     from hwr_reader.decoding import calibration, counting, editing
@@ -37,9 +38,10 @@ def command(
 
     state, card = dict(old.state(editing.READER)), {}
     if texts:
-        corpora = [counting.Corpus(hwr.read_text(file).splitlines()) for file in texts]
+        corpora = [counting.Corpus(hwr.tidy(hwr.read_text(file)).splitlines()) for file in texts]
         editing.check_script(corpora, state)
         state |= counting.build(corpora, order, ngrams)
+        state |= counting.build_words(corpora, word_ngrams, recognizer.profile.same)
         card["language_model"] = [file.name for file in texts]
     if calibrate:
         sets = [calibration.held_out(recognizer, samples) for samples in datasets]

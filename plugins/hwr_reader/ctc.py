@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar
 from msgspec import Meta
 
 import hwr
+from hwr_reader import expert
 from hwr_reader.decoding.decoder import Decoder
 from hwr_reader.decoding.language import NGRAMS, PREFIX
 from hwr_reader.network import LineNetwork
@@ -27,7 +28,7 @@ class Ctc(hwr.Classifier):
     language_model: bool = True
     """Whether to use the model file's language model, if it has one."""
     ngrams: Annotated[int, Meta(ge=0)] = NGRAMS
-    """The size of a language model that training builds, at 11 bytes each. With 0 it builds none."""
+    """The size of a language model that training builds, at up to 23 bytes each. With 0 it builds none."""
     channels: tuple[int, int, int] = (32, 64, 96)
     """This and the rest shape a net that is trained from scratch."""
     width: int = 192
@@ -46,12 +47,15 @@ class Ctc(hwr.Classifier):
         """Fine-tuning keeps the calibration and the language model. A reader without one gets one from running text."""
         with hwr.needs_extra("train"):
             from hwr_reader.training.fitting import fit
-        from hwr_reader.decoding.counting import Corpus, build
+        from hwr_reader.decoding.counting import Corpus, build, build_words
 
-        kept = {name: self.state[name] for name in self.state if name.startswith((PREFIX, "calibration"))}
+        # The expert on lone characters would outvote what the reader is taught about them.
+        lasting = (PREFIX, "calibration", *([expert.PREFIX] if 1 not in map(len, labels) else []))
+        kept = {name: self.state[name] for name in self.state if name.startswith(lasting)}
         running_text = [line for line in training.text if len(line) >= _WORDY]
         if self.ngrams and PREFIX + "tokens" not in kept and sum(map(len, running_text)) >= _RUNNING_TEXT:
-            kept |= build([Corpus(running_text)], ngrams=self.ngrams)
+            corpora = [Corpus(running_text)]
+            kept |= build(corpora, ngrams=self.ngrams) | build_words(corpora, 2 * self.ngrams)
         shape = {"channels": self.channels, "width": self.width, "dilations": self.dilations, "depths": self.depths}
         self.state = {**fit(self.state, inputs, labels, training, shape), **kept}
 

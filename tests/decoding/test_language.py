@@ -9,7 +9,8 @@ from PIL import Image
 
 import hwr
 from hwr_reader.decoding.calibration import judge
-from hwr_reader.decoding.counting import Corpus, build
+from hwr_reader.decoding.collocations import Collocations
+from hwr_reader.decoding.counting import Corpus, build, build_words
 from hwr_reader.decoding.language import ROOT, LanguageModel
 
 VERSES = "Trăm năm trong cõi người ta,\nChữ tài chữ mệnh khéo là ghét nhau.\nTrải qua một cuộc bể dâu,\n" * 5
@@ -52,6 +53,49 @@ def test_a_damaged_language_model_is_refused(name):
 def test_the_vietnamese_model_favours_neither_tone_placement(one, other):
     model = LanguageModel(hwr.load("vietnamese").model.state("reader.ctc"))
     assert cost(model, f"{one} ") == pytest.approx(cost(model, f"{other} "), abs=1)
+
+
+def tie(model, text):
+    """What the words before it say for the last word."""
+    context = ()
+    for word in text.split():
+        gain, context = model.advance(context, word)
+    return gain
+
+
+@given(st.lists(st.sampled_from("abc"), min_size=1, max_size=20), st.text("abc", max_size=3), st.integers(1, 40))
+def test_the_next_words_share_a_probability_of_one(words, before, ngrams):
+    state = build_words([Corpus([" ".join(words)] * 30), Corpus(["c a b"] * 2)], ngrams)
+    spellings = [word or "stranger" for word in hwr.unpack_texts(state["lm/words/spellings"])]
+    alone = np.exp(state["lm/words/costs"][1:5] / -16)
+    ties = [tie(Collocations(state), f"{' '.join(before)} {word}") for word in spellings]
+    assert alone @ np.exp(ties) == pytest.approx(1, abs=0.1)
+
+
+def test_words_further_back_than_the_characters_reach_settle_a_doubt(frames):
+    corpora = [Corpus(["one little cat", "the little cot", "the hat"] * 30)]
+    language = build(corpora, order=3) | build_words(corpora)
+    for start, text in [("one", "one little cat"), ("the", "the little cot")]:
+        assert frames.spell([*f"{start} little c", {"a": 0.5, "o": 0.5}, "t"], language)[0] == text
+    assert frames.spell("one little cot", language)[0] == "one little cot"
+
+
+def test_equal_spellings_are_one_word():
+    model = Collocations(build_words([Corpus(["Thanh Hóa", "bông hoa", "Hà Nội"] * 9)], same=[("oá", "óa")]))
+    assert tie(model, "Thanh Hoá") == tie(model, "Thanh Hóa") > tie(model, "Thanh hoa")
+
+
+def test_a_word_that_occurs_once_is_not_stored():
+    assert "qwzx" not in hwr.unpack_texts(build_words([Corpus([VERSES]), Corpus(["qwzx"], 50)])["lm/words/spellings"])
+
+
+@pytest.mark.parametrize("name", ["children", "costs", "backoffs", "weight"])
+def test_a_damaged_word_model_is_refused(name):
+    state = build_words([Corpus([VERSES])])
+    array = state[f"lm/words/{name}"]
+    state[f"lm/words/{name}"] = array + 10_000 if name == "children" else array[:-1]
+    with pytest.raises(hwr.ModelError, match="damaged"):
+        Collocations(state)
 
 
 def test_a_word_is_wrong_if_any_edit_touches_it():

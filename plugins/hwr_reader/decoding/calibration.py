@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from hwr import DatasetError, Floats, Recognizer, Sample, Scoring, State, Strip
+from hwr_reader.decoding import collocations
 from hwr_reader.decoding.confidence import UNCALIBRATED, Doubts
 from hwr_reader.decoding.decoder import Decoder
 from hwr_reader.decoding.language import PREFIX
 from hwr_reader.decoding.slots import Runs
 from hwr_reader.network import LineNetwork
 
-_WEIGHTS = (0.3, 0.4, 0.5)
+_WEIGHTS = (0.2, 0.3, 0.4, 0.5)
+_WORD_WEIGHTS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
 _NEUTRAL_COSTS = (1.5, 2.5, 3.5)
 """The cost, in nats, at which a symbol neither gains nor loses: the bonus over the weight."""
 _PULL = 2.0
@@ -62,13 +64,16 @@ def _first_strips(recognizer: Recognizer, sample: Sample) -> Sequence[Strip]:
 
 
 def calibrate(state: State, sets: Sequence[HeldOut], word_ends: str = "") -> dict[str, NDArray[Any]]:
-    """A reader's state with fitted `lm/weights`, if it has a language model, and `calibration`."""
-    lines = list(_lines(LineNetwork(state["graph"]), sets))
+    """A reader's state with fitted weights for its language model, if it has one, and `calibration`."""
+    lines = list(_lines(LineNetwork(state["graph"]), Decoder(state), sets))
     tuned = {name: state[name] for name in state if name != "calibration"}
-    if PREFIX + "weights" in tuned:
-        grid = [np.array([weight, weight * cost], np.float32) for weight, cost in product(_WEIGHTS, _NEUTRAL_COSTS)]
-        errors = [_errors(Decoder(tuned | {PREFIX + "weights": weights}), lines) for weights in grid]
-        tuned[PREFIX + "weights"] = grid[int(np.argmin(errors))]
+    grids: dict[str, list[tuple[float, ...]]] = {
+        PREFIX + "weights": [(weight, weight * cost) for weight, cost in product(_WEIGHTS, _NEUTRAL_COSTS)],
+        collocations.PREFIX + "weight": [(weight,) for weight in _WORD_WEIGHTS],
+    }
+    for name in filter(tuned.__contains__, grids):
+        trials = [tuned | {name: np.array(weights, np.float32)} for weights in grids[name]]
+        tuned = min(trials, key=lambda trial: _errors(Decoder(trial), lines))
     rows = [_fit(Decoder(tuned, use_language), lines, word_ends) for use_language in (False, True)]
     return tuned | {"calibration": np.array(rows, np.float32)}
 
@@ -89,12 +94,12 @@ def judge(words: Sequence[str], truth: str, scoring: Scoring) -> list[bool]:
     return right
 
 
-def _lines(network: LineNetwork, sets: Sequence[HeldOut]) -> Iterator[_Line]:
+def _lines(network: LineNetwork, decoder: Decoder, sets: Sequence[HeldOut]) -> Iterator[_Line]:
     length = sum(len(text) for each in sets for text in each.texts) / sum(each.share for each in sets)
     for strips, texts, scoring, share in sets:
         weight = share * length / sum(map(len, texts))
         for index, logits in network.scan([strip.image for strip in strips]):
-            yield _Line(Runs(logits), texts[index], scoring, weight)
+            yield _Line(decoder.runs(logits, strips[index].image), texts[index], scoring, weight)
 
 
 def _errors(decoder: Decoder, lines: Sequence[_Line]) -> float:

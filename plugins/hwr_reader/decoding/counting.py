@@ -1,6 +1,8 @@
-"""Builds a pruned n-gram model from text."""
+"""Builds pruned n-gram models, of characters and of words, from text."""
 
+import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,11 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwr import UNREADABLE, DatasetError, Floats, pack_texts
-from hwr_reader.decoding.language import COST_UNIT, DIGITS, NGRAMS, NUMBER, PREFIX
+from hwr_reader.decoding import collocations
+from hwr_reader.decoding.language import COST_UNIT, DIGITS, NGRAMS, NUMBER, PREFIX, gap_among, is_in_word
 
 ORDER = 7
 WEIGHTS = (0.4, 0.9)
 """How much the model counts against the net, and what each symbol earns, until held-out lines say better."""
+WORD_WEIGHT = 0.4
+WORD_NGRAMS = 700_000
+WORDS = 16_000
+"""The commonest words of a text are listed, and the rest count as one."""
 LEAST_COUNT = 2
 """What occurs once says little, and keeping it would store passages of the text."""
 DISCOUNT = 0.9
@@ -51,24 +58,68 @@ def build(corpora: Iterable[Corpus], order: int = ORDER, ngrams: int = NGRAMS) -
     return {PREFIX + name: array for name, array in arrays.items()}
 
 
+def build_words(
+    corpora: Sequence[Corpus], ngrams: int = WORD_NGRAMS, same: Iterable[tuple[str, str]] = ()
+) -> dict[str, NDArray[Any]]:
+    """The `lm/words/` arrays, made as `build` makes its own. Words that end in the two halves of a pair are one."""
+    spellings, text, weights = _in_words(corpora, same)
+    levels = _count(text, weights, len(spellings), collocations.ORDER)
+    arrays = _trie(levels, _worth_keeping(levels, ngrams), len(spellings))
+    parents = max(1 + len(spellings), int(np.searchsorted(arrays["children"], len(arrays["tokens"]))))
+    arrays |= {"children": arrays["children"][: parents + 1], "backoffs": arrays["backoffs"][:parents]}
+    arrays |= {"spellings": pack_texts(spellings), "weight": np.array([WORD_WEIGHT], np.float32)}
+    return {collocations.PREFIX + name: array for name, array in arrays.items() if name != "shorter"}
+
+
+def _cleaned(lines: Iterable[str]) -> str:
+    text = "".join(" " + " ".join(line.split()) for line in lines if line.strip()).replace(UNREADABLE, "")
+    return DIGITS.sub(NUMBER, unicodedata.normalize("NFC", text))
+
+
+def _in_words(corpora: Sequence[Corpus], same: Iterable[tuple[str, str]]) -> tuple[list[str], Indices, Floats]:
+    """As `_tokenised`, for words. A number or a punctuation mark is a word, and the gap between words is none."""
+    texts = [_cleaned(corpus.lines) for corpus in corpora]
+    characters = _ranked(np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32))
+    letters = re.escape("".join(filter(is_in_word, characters)) or "a")
+    word = re.compile(f"[{letters}]+|[^ {re.escape(gap_among(characters))}]")
+    numbers: dict[str, int] = defaultdict(lambda: len(numbers))
+    parts = [np.fromiter((numbers[found[0]] for found in word.finditer(text)), np.int32) for text in texts]
+    weights = np.repeat(np.array([corpus.weight for corpus in corpora], np.float32), [len(part) for part in parts])
+
+    others = {case(a): case(b) for pair in same for a, b in (pair, pair[::-1]) for case in (str, str.upper)}
+    ending = re.compile(f"(?:{'|'.join(map(re.escape, others))})$")
+    entries = [" ".join(sorted({w, ending.sub(lambda end: others.get(end[0], ""), w)})) for w in numbers]
+    spellings, entry_of = np.unique(np.array(entries, object), return_inverse=True)
+    text = entry_of[np.concatenate(parts)]
+    counts = np.bincount(text, weights) * (np.bincount(text) >= LEAST_COUNT)
+    listed = np.argsort(-counts, kind="stable")[: min(WORDS, np.count_nonzero(counts))]
+    token_of = np.full(len(spellings), collocations.STRANGER)
+    token_of[listed] = 1 + np.arange(len(listed))
+    # Every token needs a node of its own, so the stranger is met at least once.
+    return ["", *spellings[listed]], np.append(token_of[text], collocations.STRANGER), np.append(weights, 1)
+
+
+def _ranked(points: Indices) -> list[str]:
+    counts = np.bincount(points)
+    return list(map(chr, np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]))
+
+
 def _tokenised(corpora: Iterable[Corpus]) -> tuple[list[str], Indices, Floats]:
     """The characters, commonest first; the whole text as their places in that list; and each one's weight."""
     texts, weights = [], []
     for lines, weight in corpora:
-        text = "".join(" " + " ".join(line.split()) for line in lines if line.strip()).replace(UNREADABLE, "")
-        texts.append(DIGITS.sub(NUMBER, unicodedata.normalize("NFC", text)))
+        texts.append(_cleaned(lines))
         weights.append(weight)
     points = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
     if len(points) < LEAST_TEXT:
         raise DatasetError(
             f"a language model needs {LEAST_TEXT} characters of text or more, and this has {len(points)}"
         )
-    counts = np.bincount(points)
-    ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    token_of = np.zeros(len(counts), np.min_scalar_type(len(ranked)))
-    token_of[ranked] = np.arange(len(ranked))
+    characters = _ranked(points)
+    token_of = np.zeros(points.max() + 1, np.min_scalar_type(len(characters)))
+    token_of[list(map(ord, characters))] = np.arange(len(characters))
     lengths = [len(text) for text in texts]
-    return [chr(point) for point in ranked], token_of[points], np.repeat(np.array(weights, np.float32), lengths)
+    return characters, token_of[points], np.repeat(np.array(weights, np.float32), lengths)
 
 
 def _count(text: Indices, weights: Floats, size: int, order: int) -> list[_Level]:

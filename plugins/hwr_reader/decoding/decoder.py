@@ -3,6 +3,9 @@
 import math
 
 from hwr import UNREADABLE, Constraint, Floats, ModelError, Reading, State, Strip, Symbol, unpack_texts
+from hwr_reader import expert
+from hwr_reader.decoding import collocations
+from hwr_reader.decoding.collocations import Collocations
 from hwr_reader.decoding.confidence import UNCALIBRATED, Doubts, calibrated, kinds_of
 from hwr_reader.decoding.extents import before_unread_dots, extents
 from hwr_reader.decoding.language import PREFIX, LanguageModel
@@ -12,6 +15,8 @@ from hwr_reader.decoding.vocabulary import Vocabulary
 
 _SURELY_BLANK = math.log(0.9)
 """A constraint asks for writing, but gets none from a strip that is this likely to be empty."""
+_LONE_SLOTS = 6
+"""A strip with more slots than this is not taken for one character."""
 
 
 class Decoder:
@@ -19,9 +24,11 @@ class Decoder:
 
     def __init__(self, state: State, use_language: bool = True) -> None:
         symbols = unpack_texts(state["symbols"])
-        self.plain = self.vocabulary = Vocabulary(symbols, None)
+        self.plain = self.vocabulary = Vocabulary(symbols)
         if use_language and PREFIX + "tokens" in state:
-            self.vocabulary = Vocabulary(symbols, LanguageModel(state))
+            words = Collocations(state) if collocations.PREFIX + "tokens" in state else None
+            self.vocabulary = Vocabulary(symbols, LanguageModel(state), words)
+        self._expert = expert.GlyphExpert(state, self.plain.texts) if expert.PREFIX + "graph" in state else None
         self.kinds = kinds_of(self.plain.texts)
         self._calibration = state["calibration"] if "calibration" in state else UNCALIBRATED[None].repeat(2, 0)
         if self._calibration.shape != (2, len(UNCALIBRATED)):
@@ -30,7 +37,7 @@ class Decoder:
     def read(self, logits: Floats, strip: Strip, constraint: Constraint | None = None) -> Reading:
         if logits.shape[1] != len(self.kinds):
             raise ModelError("the model's net and its list of symbols do not belong together")
-        runs = Runs(logits)
+        runs = self.runs(logits, strip.image, constraint)
         found = self.search(runs, constraint)
         if found is None:
             return [Symbol(UNREADABLE, 0.0)]
@@ -46,6 +53,15 @@ class Decoder:
             map(Symbol._make, zip(texts, confidences, extents(strip, found.frames, texts), others, strict=True))
         )
         return symbols[:-1] if texts[-1] == " " else symbols
+
+    def runs(self, logits: Floats, strip: Floats, constraint: Constraint | None = None) -> Runs:
+        """With the expert's advice, where the strip holds one character that it knows."""
+        runs = Runs(logits)
+        if self._expert and len(runs.slots) <= _LONE_SLOTS and any(len(slot.choices) > 1 for slot in runs.slots):
+            found = search(runs, self.plain, constraint)
+            if found and len(found.labels) == 1 and found.labels[0] in self._expert.known:
+                return Runs(self._expert.advised(logits, strip))
+        return runs
 
     def search(self, runs: Runs, constraint: Constraint | None = None) -> Found | None:
         if self._log_chance_of_nothing(runs) > _SURELY_BLANK:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from bisect import bisect_left
+from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
@@ -42,8 +44,8 @@ class LanguageModel:
         self._token_of = {char: token for token, char in enumerate(characters)}
         self._number = self._token_of.get(NUMBER)
         # Lines break anywhere, so a line is scored as if it stood between two of the commonest mark between words.
-        self._gap = self.tokens(next((char for char in characters if not _is_in_word(char)), " "))
-        self.start = self.advance(ROOT, self._gap)[1]
+        self.gap = gap_among(characters)
+        self.start = self.advance(ROOT, self.tokens(self.gap))[1]
 
     def tokens(self, text: str) -> Tokens:
         return tuple(self._token_of.get(char, UNKNOWN) for char in DIGITS.sub(NUMBER, text))
@@ -71,11 +73,17 @@ class LanguageModel:
 
     def ending(self, node: int) -> float:
         """The cost of a word's ending here."""
-        return self.advance(node, self._gap)[0] or 0.0
+        return self.advance(node, self.tokens(self.gap))[0] or 0.0
 
 
-def _is_in_word(char: str) -> bool:
-    return unicodedata.category(char)[0] in "LMN"
+@cache
+def is_in_word(char: str) -> bool:
+    return unicodedata.category(char)[0] in "LM"
+
+
+def gap_among(characters: Iterable[str]) -> str:
+    """What stands between words, given a text's characters with the commonest first."""
+    return next((char for char in characters if not is_in_word(char) and not char.isnumeric()), " ")
 
 
 def _check(*arrays: np.ndarray) -> None:

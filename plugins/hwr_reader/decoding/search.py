@@ -9,11 +9,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from hwr import Constraint
-from hwr_reader.decoding.language import ROOT
 from hwr_reader.decoding.slots import BLANK, DEPTH, Runs
-from hwr_reader.decoding.vocabulary import Vocabulary
+from hwr_reader.decoding.vocabulary import History, Vocabulary
 
-_BEAM, _MARGIN = 8, 7.0
+_BEAM, _MARGIN = 12, 7.0
 """How many hypotheses go on, and how many nats behind the best they may be."""
 _WIDE_BEAM, _WIDE_MARGIN = 48, 15.0
 _KNEE, _SLOPE = -5.0, 0.5
@@ -27,12 +26,12 @@ _TRIED = 16
 _LONGEST_INVENTION = 100
 
 Choices: TypeAlias = list[tuple[float, int]]
-Path: TypeAlias = tuple[Any, int, int, float, float]
-"""The path before a symbol, then the symbol's frame, class, log probability and cost. Plain tuples are the quickest."""
-Hypothesis: TypeAlias = tuple[float, Path, int, Hashable, int]
+Path: TypeAlias = tuple[Any, int, int, float, float, float]
+"""The path before a symbol, then the symbol's frame, class, log probability, cost and gain. Tuples are quickest."""
+Hypothesis: TypeAlias = tuple[float, Path, History, Hashable, int]
 """Its score, its path, its states in the language model and the constraint, and the class that would merge into it."""
 
-_NO_PATH: Path = (None, -1, BLANK, 0.0, 0.0)
+_NO_PATH: Path = (None, -1, BLANK, 0.0, 0.0, 0.0)
 _score = itemgetter(0)
 
 
@@ -106,9 +105,9 @@ class _Beam:
     ) -> None:
         self._vocabulary, self._constraint = vocabulary, constraint
         self._width, self._margin, self._per_state = width, margin, per_state
-        node = vocabulary.language.start if vocabulary.language else ROOT
         # A space merges into another across blanks, and into the start of the line.
-        self._live: list[Hypothesis] = [(0.0, _NO_PATH, node, constraint and constraint.start, vocabulary.space)]
+        state = constraint and constraint.start
+        self._live: list[Hypothesis] = [(0.0, _NO_PATH, vocabulary.start, state, vocabulary.space)]
         self._finished: list[tuple[float, Path]] = []
         self._merges: list[tuple[int, Path, Path, float]] = []
         """Where a hypothesis met a better one in the same state: the frame, both paths, and the loser's lag."""
@@ -125,17 +124,17 @@ class _Beam:
             del moves[3 * self._width :]
         grown: list[Hypothesis] = []
         floor = -math.inf
-        for reached, score, label, (_, path, node, state, last) in moves:
+        for reached, score, label, (_, path, history, state, last) in moves:
             if reached < floor:
                 break
             if label == BLANK or (label == last and (touches or last == space)):
-                grown.append((reached, path, node, state, last if last == space else label))
+                grown.append((reached, path, history, state, last if last == space else label))
             elif constraint is None or (after := constraint.step(state, vocabulary.texts[label])) is not None:
-                gain, cost, node = price(node, label)
+                gain, cost, history = price(history, label)
                 reached += gain
-                grown.append((reached, (path, frame, label, score, cost), node, constraint and after, label))
+                grown.append((reached, (path, frame, label, score, cost, gain), history, constraint and after, label))
             elif label == space:  # a gap is not ink, so closing it costs nothing
-                grown.append((reached, path, node, state, BLANK))
+                grown.append((reached, path, history, state, BLANK))
             else:
                 continue
             if reached - self._margin > floor:
@@ -144,7 +143,7 @@ class _Beam:
 
     def _pruned(self, frame: int, grown: list[Hypothesis], floor: float) -> list[Hypothesis]:
         grown.sort(key=_score, reverse=True)
-        kept: dict[tuple[int, Hashable, int], Hypothesis] = {}
+        kept: dict[tuple[History, Hashable, int], Hypothesis] = {}
         states: list[Hashable] = []
         for hypothesis in grown:
             if hypothesis[0] < floor:
@@ -161,15 +160,12 @@ class _Beam:
         accepted = next(filter(self._is_accepted, self._live), None)
         if accepted is None:
             return math.inf
-        gains = 0.0
-        if language := self._vocabulary.language:
-            gains = sum(language.bonus - language.weight * step[4] for step in _steps(accepted[1]) if step[4])
-        return attainable - (accepted[0] - gains)
+        return attainable - (accepted[0] - sum(step[5] for step in _steps(accepted[1])))
 
     def set_aside_accepted(self) -> bool:
         """Keep only the hypotheses that are not accepted yet but might still win. Returns whether there are any."""
-        for total, path, node, _, _ in filter(self._is_accepted, self._live):
-            self._finished.append((total + self._vocabulary.ending(node, path[2]), path))
+        for total, path, history, _, _ in filter(self._is_accepted, self._live):
+            self._finished.append((total + self._vocabulary.ending(history, path[2]), path))
         best = max(map(_score, self._finished), default=-math.inf)
         self._live = [live for live in self._live if live[0] + _INVENTED > best and not self._is_accepted(live)]
         return bool(self._live)
@@ -189,7 +185,7 @@ class _Beam:
             return None
         best, path = max(self._finished, key=_score)
         steps = _steps(path)
-        _, frames, labels, scores, costs = zip(*steps, strict=True) if steps else ((),) * len(path)
+        _, frames, labels, scores, costs, _ = zip(*steps, strict=True) if steps else ((),) * len(path)
         length_of = {id(step): length for length, step in enumerate([_NO_PATH, *steps])}
         merges = [(math.inf, path, other, best - total) for total, other in self._finished]
         rivals = []

@@ -1,24 +1,38 @@
 """A net's classes, and what a constraint and a language model make of each."""
 
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
+from typing import TypeAlias
 
 from hwr import UNREADABLE, Constraint
-from hwr_reader.decoding.language import ROOT, LanguageModel
+from hwr_reader.decoding.collocations import Collocations, Context
+from hwr_reader.decoding.language import DIGITS, NUMBER, ROOT, LanguageModel, is_in_word
 
 DEAREST = 6.0
 """The most nats that a language model may charge for one symbol, so that a name that is plainly written stands."""
+_STRONGEST_TIE = 6.0
+"""Likewise the most that the words before it can say for or against a word."""
+_REMEMBERED = 4096
+
+History: TypeAlias = tuple[int, str, Context]
+"""What a reading's future costs depend on: the character model's node, the unfinished word, and the words before."""
 
 
 class Vocabulary:
-    def __init__(self, symbols: Sequence[str], language: LanguageModel | None) -> None:
+    def __init__(
+        self, symbols: Sequence[str], language: LanguageModel | None = None, collocations: Collocations | None = None
+    ) -> None:
         self.texts = ["", *symbols]
         self.space = self.texts.index(" ") if " " in symbols else -1
-        self.language = language
-        self._tokens: dict[int, tuple[int, ...]] = {}
+        self.language, self._collocations = language, collocations
+        self.start: History = (language.start if language else ROOT, "", ())
+        self._spellings: dict[int, tuple[tuple[int, ...], str, bool]] = {}
         self._starting: dict[str, list[int]] = {}
         for label, text in enumerate(symbols, 1):
             self._starting.setdefault(text[:1], []).append(label)
         self._initials = frozenset(self._starting) - {""}
+        # Rival readings of a line ask the same questions.
+        self._finish = lru_cache(_REMEMBERED)(self._finished)
 
     def allowed(self, constraint: Constraint, state: Hashable) -> list[int]:
         return [
@@ -28,24 +42,43 @@ class Vocabulary:
             if self.texts[label] == char or constraint.step(state, self.texts[label]) is not None
         ]
 
-    def price(self, node: int, label: int) -> tuple[float, float, int]:
-        """What a symbol adds to a score after a node of the language model, its cost there, and the next node."""
+    def price(self, history: History, label: int) -> tuple[float, float, History]:
+        """What a symbol adds to a score, its cost in the character model, and the history after it."""
         language = self.language
         if language is None:
-            return 0.0, 0.0, node
-        if (tokens := self._tokens.get(label)) is None:
-            tokens = self._tokens[label] = language.tokens(self.texts[label].replace(UNREADABLE, ""))
+            return 0.0, 0.0, history
+        tokens, text, is_letter = self._spellings.get(label) or self._spell(language, label)
         if not tokens:
-            return 0.0, 0.0, ROOT
+            return 0.0, 0.0, (ROOT, "", ())
+        node, word, context = history
         cost, node = language.advance(node, tokens)
         if cost is None:
-            return 0.0, 0.0, node
+            return 0.0, 0.0, history
         if cost > DEAREST:
             cost = DEAREST
-        return language.bonus - language.weight * cost, cost, node
+        gain = language.bonus - language.weight * cost
+        if self._collocations is None:
+            return gain, cost, (node, word, context)
+        if not word or (is_letter and is_in_word(word[0])):
+            return gain, cost, (node, word + text, context)
+        tie, context = self._finish(context, word)
+        return gain + tie, cost, (node, text, context)
 
-    def ending(self, node: int, label: int) -> float:
+    def ending(self, history: History, label: int) -> float:
         """What it adds to a score that the line ends after this symbol. A letter must be able to end a word."""
+        node, word, context = history
+        tie = self._finish(context, word)[0] if word else 0.0
         if self.language is None or not self.texts[label][:1].isalpha():
-            return 0.0
-        return -self.language.weight * min(self.language.ending(node), DEAREST)
+            return tie
+        return tie - self.language.weight * min(self.language.ending(node), DEAREST)
+
+    def _spell(self, language: LanguageModel, label: int) -> tuple[tuple[int, ...], str, bool]:
+        text = DIGITS.sub(NUMBER, self.texts[label].replace(UNREADABLE, ""))
+        in_words = "" if text in (" ", language.gap) else text
+        self._spellings[label] = language.tokens(text), in_words, bool(text) and is_in_word(text[0])
+        return self._spellings[label]
+
+    def _finished(self, context: Context, word: str) -> tuple[float, Context]:
+        assert self._collocations
+        tie, context = self._collocations.advance(context, word)
+        return self._collocations.weight * max(-_STRONGEST_TIE, min(tie, _STRONGEST_TIE)), context

@@ -20,3 +20,10 @@ class Residual(nn.Sequential):
     def forward(self, input: torch.Tensor) -> torch.Tensor:
         total: torch.Tensor = input + super().forward(input)  # type: ignore[no-untyped-call]
         return total
+
+
+class SharedDropout(nn.Dropout):
+    """One mask serves the whole batch, because on a CPU drawing one for each row takes a tenth of a step."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return input * super().forward(torch.ones_like(input[:1])) if self.training and self.p else input

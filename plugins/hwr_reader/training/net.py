@@ -12,7 +12,7 @@ from torch import nn
 import hwr
 from hwr_reader.network import FRAME_WIDTH, MARGIN
 from hwr_reader.strips import HEIGHT
-from hwr_reader.training.layers import Residual, convolution
+from hwr_reader.training.layers import Residual, SharedDropout, convolution
 
 _TAPS = 9
 _BLANKS = 5
@@ -51,7 +51,7 @@ def _block(width: int, dilation: int, dropout: float) -> Residual:
         nn.Conv2d(width, 2 * width, 1),
         nn.ReLU(inplace=True),
         nn.Conv2d(2 * width, width, 1),
-        nn.Dropout(dropout),
+        SharedDropout(dropout),
     )
 
 

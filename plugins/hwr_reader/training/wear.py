@@ -20,6 +20,16 @@ def two_views(rows: Tensor, is_ink: bool) -> Tensor:
     return _with_patches_hidden(wear(rows, is_ink, bending=0.5))
 
 
+def wear_glyphs(squares: Tensor) -> Tensor:
+    """Lone characters, (N, 1, 48, 48), each a little turned, slanted, bent and in another pen."""
+    spread = squares.new_tensor([[0.09, 0.16, 0.05], [0.1, 0.06, 0.05]])
+    maps = torch.eye(2, 3, device=squares.device) + spread * torch.randn_like(spread.expand(len(squares), 2, 3))
+    grid = functional.affine_grid(maps, list(squares.shape), align_corners=False)
+    bends = torch.cat([_field(squares, 5, 14), _field(squares, 5, 14)], dim=1) * _uniform(squares, 0, 0.16)
+    squares = functional.grid_sample(squares, grid + bends.permute(0, 2, 3, 1), align_corners=False)
+    return (_blurred(squares) + 1e-6) ** _uniform(squares, 0.6, 1.6) * _uniform(squares, 0.75, 1.3).clamp(max=1)
+
+
 def _uniform(rows: Tensor, low: float = 0.0, high: float = 1.0) -> Tensor:
     """A random number for each row."""
     return rows.new_empty(len(rows), 1, 1, 1).uniform_(low, high)
