@@ -29,7 +29,7 @@ SOURCES = {
     "vietnamese": [
         Source("cinnamon-train", 1),
         Source("vnondb-lines-validation", 2, most=1300),
-        Source("vnondb-words-validation", 0.5, most=1500),
+        Source("vnondb-words-validation", 0.7, most=5000),
     ],
     "tibetan": [Source(f"{kind}-train", 1, _UNSPACED) for kind in ("woodblock", "print", "handwritten")],
     "digits": [Source("cheques-train", 1, _DIGITS), Source("mnist-train", 1, most=2400), Source("usps-train", 0.5)],

@@ -21,7 +21,7 @@ DrawInk: TypeAlias = Callable[[Random], tuple[hwr.Grey, str]]
 """Gives ink of any size and slope, and its text."""
 
 _SEGMENTED_ONE_IN = 3
-_LEAST_READ_WHOLE, _LEAST_READ_SEGMENTED = 0.4, 0.85
+_LEAST_READ_WHOLE, _LEAST_READ_SEGMENTED = 0.7, 0.85
 """A line of which less is read has the wrong label, or the segmenter has taken only a part of it."""
 
 

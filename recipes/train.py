@@ -62,8 +62,11 @@ def _reader_job(recipe: Recipe, start: hwr.State | None) -> Job[Reader]:
     def errors(net: Reader) -> str:
         return ", ".join(f"{name} {task.error_rate(net, mix, lines):.2%}" for name, lines in validations.items())
 
-    rng = np.random.default_rng(0)
-    exported = partial(export.export_reader, strips=[mix.row(rng)[0] / np.float32(LEVELS) for _ in range(_SAMPLES)])
+    def exported(net: Reader) -> hwr.State:
+        rng = np.random.default_rng(0)
+        rows = [mix.row(rng)[0] / np.float32(LEVELS) for _ in range(10 * _SAMPLES)]
+        return export.export_reader(export.settled(net, rows) if mix.is_ink else net, rows[:_SAMPLES])
+
     # The validation sets are too small to choose among nets that are nearly alike, so the last is kept.
     return Job(net, task.reading(mix, agreement=_AGREEMENT), recipe.batch, weights.pack_reader, exported, errors)
 

@@ -1,5 +1,6 @@
 """The classify step that reads whole lines."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated, ClassVar
@@ -11,11 +12,15 @@ from hwr_reader import expert
 from hwr_reader.decoding.decoder import Decoder
 from hwr_reader.decoding.language import NGRAMS, PREFIX
 from hwr_reader.network import LineNetwork
+from hwr_reader.slant import WIDEST_WORD, sheared
 
 _RUNNING_TEXT = 10_000
 """Characters in lines of several words, from which a language model is worth building."""
 _WORDY = 20
 """Characters in a line that is taken for running text, not an entry of a word list."""
+_OTHER_VIEW = (0.2, 0.72, 0.8)
+"""A slant, and scales across and down. Alone, a word fills its strip, and is larger than the net meets it in a line."""
+_OVERRULING = 0.75
 
 
 class Ctc(hwr.Classifier):
@@ -23,10 +28,12 @@ class Ctc(hwr.Classifier):
 
     takes: ClassVar[hwr.Kind] = "strips"
     fine_tunes = True
-    tunable = frozenset({"language_model", "ngrams"})
+    tunable = frozenset({"language_model", "ngrams", "second_look"})
 
     language_model: bool = True
     """Whether to use the model file's language model, if it has one."""
+    second_look: bool = False
+    """Read a doubtful lone word again, smaller and at another slant, and keep the surer reading."""
     ngrams: Annotated[int, Meta(ge=0)] = NGRAMS
     """The size of a language model that training builds, at up to 23 bytes each. With 0 it builds none."""
     channels: tuple[int, int, int] = (32, 64, 96)
@@ -63,5 +70,27 @@ class Ctc(hwr.Classifier):
         readings: list[hwr.Reading] = [[] for _ in batch]
         inked = [index for index, strip in enumerate(batch) if strip.image.size]
         for place, logits in self.network.scan([batch[index].image for index in inked]):
-            readings[inked[place]] = self.decoder.read(logits, batch[inked[place]], constraint)
+            strip = batch[inked[place]]
+            reading = self.decoder.read(logits, strip, constraint)
+            is_short = len(reading) > 1 and strip.image.shape[1] <= WIDEST_WORD * len(strip.image)
+            if self.second_look and is_short and _sureness(reading) < hwr.DOUBTFUL:
+                other = sheared(strip, *_OTHER_VIEW)
+                [logits] = self.network.logits([other.image])
+                reading = _surer(reading, self.decoder.read(logits, other, constraint))
+            readings[inked[place]] = reading
         return readings
+
+
+def _sureness(reading: hwr.Reading) -> float:
+    return math.prod(symbol.confidence for symbol in reading if symbol.text != " ")
+
+
+def _surer(first: hwr.Reading, second: hwr.Reading) -> hwr.Reading:
+    """A reading that overrules another stays doubtful. U+FFFD is unsure by rule, and so is never overruled."""
+    texts = [[symbol.text for symbol in reading] for reading in (first, second)]
+    if not second or texts[0] == texts[1] or hwr.UNREADABLE in texts[0] or _sureness(second) <= _sureness(first):
+        return first
+    written = (place for place, text in enumerate(texts[1]) if text != " ")
+    weakest = min(written, key=lambda place: second[place].confidence)
+    doubted = second[weakest]._replace(confidence=second[weakest].confidence * _OVERRULING)
+    return [*second[:weakest], doubted, *second[weakest + 1 :]]

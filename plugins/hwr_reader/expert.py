@@ -13,7 +13,7 @@ PREFIX = "expert/"
 _INK = 0.25
 _TALL, _WIDE, _WIDEST = 40, 32, 44
 """Pixels that a character takes in its square. `_WIDE` is for one that is as wide as it is tall."""
-_OWN_SAY, _EXPERT_SAY = 0.6, 0.55
+_OWN_SAY, _EXPERT_SAY = 0.55, 0.65
 """The powers to which the two nets' probabilities are raised before they are multiplied."""
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Meta
 
 from hwr import Extractor, Floats, Grey, InputError, Kind, Region, Strip
+from hwr_reader.slant import upright
 from hwr_reader.writing import Writing
 
 HEIGHT = 48
@@ -24,14 +25,18 @@ class Strips(Extractor):
     """Follows a line of dark writing on white, crops to it and scales it to 48 pixels. Use after `imaging.flatten`."""
 
     gives: ClassVar[Kind] = "strips"
+    tunable = frozenset({"deslant"})
 
     stretch: Stretch = 1.0
     """How much wider than high the line is scaled, which gives narrow letters more frames."""
     ruled: bool = False
     """Long level strokes are a form's rules, not the head lines of letters."""
+    deslant: bool = False
+    """Stand up writing that leans, in a script whose stems are upright."""
 
     def extract(self, batch: Sequence[Region]) -> list[Strip]:
-        return [straighten(~region.image, HEIGHT, self.stretch, self.ruled) for region in batch]
+        strips = [straighten(~region.image, HEIGHT, self.stretch, self.ruled) for region in batch]
+        return list(map(upright, strips)) if self.deslant else strips
 
 
 class SceneStrips(Extractor):

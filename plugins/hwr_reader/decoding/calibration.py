@@ -16,7 +16,7 @@ from hwr_reader.decoding.language import PREFIX
 from hwr_reader.decoding.slots import Runs
 from hwr_reader.network import LineNetwork
 
-_WEIGHTS = (0.2, 0.3, 0.4, 0.5)
+_WEIGHTS = (0.2, 0.25, 0.3, 0.4, 0.5)
 _WORD_WEIGHTS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
 _NEUTRAL_COSTS = (1.5, 2.5, 3.5)
 """The cost, in nats, at which a symbol neither gains nor loses: the bonus over the weight."""
@@ -71,7 +71,8 @@ def calibrate(state: State, sets: Sequence[HeldOut], word_ends: str = "") -> dic
         PREFIX + "weights": [(weight, weight * cost) for weight, cost in product(_WEIGHTS, _NEUTRAL_COSTS)],
         collocations.PREFIX + "weight": [(weight,) for weight in _WORD_WEIGHTS],
     }
-    for name in filter(tuned.__contains__, grids):
+    names = list(filter(tuned.__contains__, grids))
+    for name in names[1:] + names:  # each is fitted with the other held still
         trials = [tuned | {name: np.array(weights, np.float32)} for weights in grids[name]]
         tuned = min(trials, key=lambda trial: _errors(Decoder(trial), lines))
     rows = [_fit(Decoder(tuned, use_language), lines, word_ends) for use_language in (False, True)]

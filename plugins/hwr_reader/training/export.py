@@ -4,6 +4,8 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+import torch
 from numpy.typing import NDArray
 from torch import nn
 
@@ -13,6 +15,8 @@ from hwr_reader.training import finder
 from hwr_reader.training.net import Reader, with_margins
 from hwr_reader.training.quantization import quantize
 from hwr_reader.training.weights import pack_reader, weights_of
+
+_ROWS_AT_ONCE = 24
 
 _READER = f"""
 reader (float[lines, 1, {HEIGHT}, columns] strips) => (float[lines, frames, classes] logits) {{
@@ -42,6 +46,19 @@ def export_reader(net: Reader, strips: Sequence[hwr.Floats]) -> dict[str, NDArra
     """`strips`, a few dozen of all the kinds that the net will read, set the ranges of its integers."""
     net = copy.deepcopy(net).cpu().eval()
     return {"graph": quantize(net.as_layers(), [with_margins(strip) for strip in strips], _READER), **pack_reader(net)}
+
+
+@torch.no_grad()
+def settled(net: Reader, rows: Sequence[hwr.Floats]) -> Reader:
+    """A copy whose normalisations expect these rows. Training leaves them expecting far more wear than real ink has."""
+    net = copy.deepcopy(net).cpu().eval()
+    for layer in net.modules():
+        if isinstance(layer, nn.BatchNorm2d):
+            layer.train().reset_running_stats()
+            layer.momentum = None
+    for batch in torch.from_numpy(np.stack(rows))[:, None].split(_ROWS_AT_ONCE):
+        net(batch)
+    return net.eval()
 
 
 def export_finder(net: finder.Finder, images: Sequence[hwr.Floats]) -> dict[str, NDArray[Any]]:
