@@ -82,10 +82,11 @@ def _real(path: Path, stretch: float, held_out: bool | None = False) -> Squares:
     return _squares(((~flatten(image), text) for text, images in glyphs.items() for image in images), stretch)
 
 
-def _drawn(draw: DrawInk, count: int, stretch: float, camera: float = 0.3) -> Squares:
-    rng = np.random.default_rng(0)
+def _drawn(draw: DrawInk, count: int, stretch: float, seed: int | None = None) -> Squares:
+    """Without a seed, so that a run that goes on from another meets new ones."""
+    rng = np.random.default_rng(seed)
     inks = (draw(rng) for _ in range(count))
-    return _squares(((photographed(rng, ink, 0, 22) if happens(rng, camera) else ink, c) for ink, c in inks), stretch)
+    return _squares(((photographed(rng, ink, 0, 22) if happens(rng, 0.3) else ink, c) for ink, c in inks), stretch)
 
 
 def _of(characters: str, draw: Callable[[Random, str], Grey]) -> DrawInk:
@@ -146,4 +147,4 @@ def vietnamese(materials: Materials) -> Glyphs:
     ]
     new_hands = Lettering(materials.data, "validation")
     lifted = _of(small, lambda rng, letter: pen.draw(rng, new_hands.letter(rng, letter, careful=False), 70, 2))
-    return Glyphs(kinds, {"letters": _drawn(lifted, 2000, stretch)})
+    return Glyphs(kinds, {"letters": _drawn(lifted, 2000, stretch, seed=0)})

@@ -37,9 +37,15 @@ def test_units_suffixes_and_marks_are_spelt(profile, text):
     assert read(profile, drawn(text)) == text
 
 
-def test_a_sign_that_plates_cannot_spell_is_unreadable():
-    recognizer = hwr.load("doorplate", level="line", settings={"min_confidence": 0})
-    assert recognizer.read(drawn("12€")).text == "12" + hwr.UNREADABLE
+@pytest.mark.parametrize(("text", "spelt"), [("12€", "12\ufffd"), ("#108", "\ufffd108"), ("45Ж", "45\ufffd")])
+def test_a_sign_that_plates_cannot_spell_is_unreadable_and_its_number_is_kept(text, spelt):
+    line = hwr.load("doorplate").read(np.pad(drawn(text), 100, constant_values=255)).lines[0]
+    assert (line.text, line.confidence < hwr.DOUBTFUL) == (spelt, True)
+
+
+@pytest.mark.parametrize("text", ["ca", "xa", "an", "su", "mưa"])
+def test_a_lone_word_without_stems_is_read(text):
+    assert read("vietnamese", drawn(text)) == text
 
 
 def test_tibetan_look_alikes_have_one_spelling():

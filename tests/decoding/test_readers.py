@@ -1,10 +1,13 @@
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 
+import cv2
 import numpy as np
 import pytest
 
 import hwr
+from hwr.evaluation import spread
 from hwr_reader import network
 from hwr_reader.strips import straighten
 
@@ -41,15 +44,37 @@ def test_text_stays_as_written(vietnamese, printed, text):
     assert vietnamese.read(printed(text)).text == text
 
 
-def test_word_boxes_hold_their_ink(vietnamese, printed):
+@pytest.mark.parametrize("slant", [-0.4, 0, 0.6])
+def test_word_boxes_hold_their_ink(vietnamese, printed, slant):
     pictures = [printed(word, margin=0) for word in ["Minh", "Châu", "Nam"]]
     line = np.full((90, 600), 255, np.uint8)
     lefts = [30, 190, 370]
     for left, picture in zip(lefts, pictures, strict=True):
         line[65 - len(picture) : 65, left : left + picture.shape[1]] = picture
-    words = vietnamese.read(line).lines[0].words
-    for word, left, picture in zip(words, lefts, pictures, strict=True):
+    line = cv2.warpAffine(line, np.float32([[1, -slant, 47 * slant], [0, 1, 0]]), (600, 90), borderValue=255)
+    page = vietnamese.read(line)
+    assert page.text == "Minh Châu Nam"
+    for word, left, picture in zip(page.lines[0].words, lefts, pictures, strict=True):
         assert (word.box.left, word.box.right) == pytest.approx((left, left + picture.shape[1]), abs=7)
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "count"),
+    [("extract.0.deslant", "vnondb-lines", 400), ("classify.second_look", "vnondb-words", 2000)],
+)
+def test_the_aids_to_slanted_hands_help(vietnamese, real_set, option, name, count):
+    samples = spread(hwr.read_dataset(real_set(f"vietnamese/{name}-validation")), count)
+    without = hwr.load("vietnamese", settings={option: False})
+    assert hwr.evaluate(vietnamese, samples, hwr.Scoring()).cer < hwr.evaluate(without, samples, hwr.Scoring()).cer
+
+
+def test_a_model_without_the_word_model_and_the_expert_still_reads(vietnamese, printed):
+    arrays = {key: array for key, array in vietnamese.model.arrays.items() if not re.search("/(words|expert)/", key)}
+    profile = vietnamese.profile.to_table()
+    del profile["extract"][0]["deslant"], profile["classify"]["second_look"]
+    stored = hwr.Model(profile=profile, arrays=arrays)
+    for recognizer in (hwr.load("vietnamese", stored), hwr.load(model=stored)):
+        assert recognizer.read(printed("Xin chào các bạn")).text == "Xin chào các bạn"
 
 
 def test_threads_and_copies_read_alike_under_a_lexicon(vietnamese, printed):

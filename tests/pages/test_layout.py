@@ -119,8 +119,7 @@ def test_a_column_of_single_digits(read, sheet):
 
 def test_short_words_in_a_list_are_not_taken_for_accents(read, prose):
     words = ["ca", "phương", "rau", "nghiệp", "sen", "thịt"]
-    lines = read(~np.pad(prose(words, 1.5), 30)).text.splitlines()
-    assert [line[: len(word)] for line, word in zip(lines, words, strict=True)] == words
+    assert read(~np.pad(prose(words, 1.5), 30)).text.splitlines() == words
 
 
 @pytest.mark.parametrize("count", [2, 6])

@@ -17,6 +17,8 @@ _SURELY_BLANK = math.log(0.9)
 """A constraint asks for writing, but gets none from a strip that is this likely to be empty."""
 _LONE_SLOTS = 6
 """A strip with more slots than this is not taken for one character."""
+_LONE_FRAMES = 2
+"""Symbols that are no further apart than this are rival readings of one character."""
 
 
 class Decoder:
@@ -59,7 +61,8 @@ class Decoder:
         runs = Runs(logits)
         if self._expert and len(runs.slots) <= _LONE_SLOTS and any(len(slot.choices) > 1 for slot in runs.slots):
             found = search(runs, self.plain, constraint)
-            if found and len(found.labels) == 1 and found.labels[0] in self._expert.known:
+            is_lone = found and found.labels and found.frames[-1] - found.frames[0] <= _LONE_FRAMES
+            if found and is_lone and self._expert.known.issuperset(found.labels):
                 return Runs(self._expert.advised(logits, strip))
         return runs
 
