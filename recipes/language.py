@@ -53,9 +53,9 @@ def tibetan(packed: Path) -> hwr.State:
     with lzma.open(folder / "kangyur.txt.xz", "rt", encoding="utf-8") as file:
         canon = file.read().replace("༎", "།།").replace("ༀ", "ཨོཾ").splitlines()
     labels = [text for name in ("woodblock", "print", "handwritten") for text in _labels(folder / f"{name}-train.zip")]
-    scripture, lines = (without_test_text(texts, folder) for texts in (canon, labels))
-    characters = build([Corpus(scripture), Corpus(lines, 15)], order=9, ngrams=200_000)
-    return characters | build_words([Corpus(scripture), Corpus(lines, 5)], 250_000)
+    corpora = [Corpus(without_test_text(canon, folder)), Corpus(without_test_text(labels, folder), 15)]
+    # Word trigrams gain next to nothing here, and double the time of decoding.
+    return build(corpora, order=9, ngrams=220_000)
 
 
 def _codes() -> list[str]:

@@ -80,6 +80,12 @@ def test_words_further_back_than_the_characters_reach_settle_a_doubt(frames):
     assert frames.spell("one little cot", language)[0] == "one little cot"
 
 
+def test_words_give_no_reason_to_part_a_number(frames):
+    language = build([Corpus([VERSES])]) | {"lm/weights": np.zeros(2)}
+    language |= build_words([Corpus(["the cat 1.5 the hat 3.2", "one little cot on a hill"] * 30)])
+    assert frames.spell([*"the cat 3", {"_": 0.7, ".": 0.3}, *"7 the"], language)[0] == "the cat 37 the"
+
+
 def test_equal_spellings_are_one_word():
     model = Collocations(build_words([Corpus(["Thanh Hóa", "bông hoa", "Hà Nội"] * 9)], same=[("oá", "óa")]))
     assert tie(model, "Thanh Hoá") == tie(model, "Thanh Hóa") > tie(model, "Thanh hoa")

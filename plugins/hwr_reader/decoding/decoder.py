@@ -26,10 +26,11 @@ class Decoder:
 
     def __init__(self, state: State, use_language: bool = True) -> None:
         symbols = unpack_texts(state["symbols"])
-        self.plain = self.vocabulary = Vocabulary(symbols)
+        self.vocabulary = Vocabulary(symbols)
         if use_language and PREFIX + "tokens" in state:
             words = Collocations(state) if collocations.PREFIX + "tokens" in state else None
             self.vocabulary = Vocabulary(symbols, LanguageModel(state), words)
+        self.plain = self.vocabulary.plain
         self._expert = expert.GlyphExpert(state, self.plain.texts) if expert.PREFIX + "graph" in state else None
         self.kinds = kinds_of(self.plain.texts)
         self._calibration = state["calibration"] if "calibration" in state else UNCALIBRATED[None].repeat(2, 0)

@@ -59,13 +59,22 @@ class Found(NamedTuple):
 
 def search(runs: Runs, vocabulary: Vocabulary, constraint: Constraint | None) -> Found | None:
     """The likeliest reading that the constraint accepts; None if the net's symbols can spell none."""
-    beam = _Beam(vocabulary, constraint, _BEAM, _MARGIN, _BEAM)
-    for frame, touches, choices in runs.slots:
-        beam.advance(frame, touches, choices)
+    beam = _search_narrowly(runs, vocabulary, constraint)
     # Only likely symbols were tried. That missed nothing if the result is likelier than any one that was left out.
     if constraint is None or beam.shortfall(sum(slot.choices[0][0] for slot in runs.slots)) < DEPTH:
         return beam.result()
-    return _search_widely(runs, vocabulary, constraint)
+    # The language model may be what led away from the net's choice.
+    if vocabulary.language and beam.best > -math.inf and _search_narrowly(runs, vocabulary).best - beam.best < DEPTH:
+        return beam.result()
+    # Where the ink has little say, a language model would choose among a lexicon's entries by how they sound.
+    return _search_widely(runs, vocabulary.plain, constraint)
+
+
+def _search_narrowly(runs: Runs, vocabulary: Vocabulary, constraint: Constraint | None = None) -> "_Beam":
+    beam = _Beam(vocabulary, constraint, _BEAM, _MARGIN, _BEAM)
+    for frame, touches, choices in runs.slots:
+        beam.advance(frame, touches, choices)
+    return beam
 
 
 def _search_widely(runs: Runs, vocabulary: Vocabulary, constraint: Constraint) -> Found | None:
@@ -154,6 +163,11 @@ class _Beam:
                 kept[key] = hypothesis
                 states.append(hypothesis[3])
         return list(kept.values())
+
+    @property
+    def best(self) -> float:
+        """The score of the best accepted hypothesis."""
+        return next(map(_score, filter(self._is_accepted, self._live)), -math.inf)
 
     def shortfall(self, attainable: float) -> float:
         """How much less likely the net finds the best accepted reading than its own choice, in nats."""

@@ -1,7 +1,7 @@
 """A net's classes, and what a constraint and a language model make of each."""
 
 from collections.abc import Hashable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 from hwr import UNREADABLE, Constraint
@@ -33,6 +33,11 @@ class Vocabulary:
         self._initials = frozenset(self._starting) - {""}
         # Rival readings of a line ask the same questions.
         self._finish = lru_cache(_REMEMBERED)(self._finished)
+
+    @cached_property
+    def plain(self) -> "Vocabulary":
+        """Without the language model."""
+        return Vocabulary(self.texts[1:]) if self.language else self
 
     def allowed(self, constraint: Constraint, state: Hashable) -> list[int]:
         return [
@@ -81,4 +86,6 @@ class Vocabulary:
     def _finished(self, context: Context, word: str) -> tuple[float, Context]:
         assert self._collocations
         tie, context = self._collocations.advance(context, word)
+        if not is_in_word(word[0]):  # or it would pay to read 37 as 3-7
+            return 0.0, context
         return self._collocations.weight * max(-_STRONGEST_TIE, min(tie, _STRONGEST_TIE)), context

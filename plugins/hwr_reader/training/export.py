@@ -56,8 +56,8 @@ def settled(net: Reader, rows: Sequence[hwr.Floats]) -> Reader:
         if isinstance(layer, nn.BatchNorm2d):
             layer.train().reset_running_stats()
             layer.momentum = None
-    for batch in torch.from_numpy(np.stack(rows))[:, None].split(_ROWS_AT_ONCE):
-        net(batch)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        net(torch.from_numpy(np.stack(rows[start : start + _ROWS_AT_ONCE]))[:, None])
     return net.eval()
 
 
