@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice, takewhile
 from typing import Annotated, NamedTuple
 
 import cv2
@@ -31,10 +32,12 @@ WHOLE_SCORE = 0.9
 """The whole picture's score, as a share of the best place's."""
 AREA_POWER = 0.15
 """The number is a plate's largest writing, and of two readings of it the wider is less likely to lack a character."""
+SUPPORT_POWER = 0.15
+"""A box on which several levels agree is likelier than one that a single level sees."""
 LEAST_VOTER = -1.2
 """The logit from which a cell has a say in the box of a peak."""
-SAME_BOX = 0.6
-"""The share of their union that two boxes of one number have in common."""
+SAME_BOX, SAME_CROP = 0.6, 0.95
+"""Shares of their union that two boxes have in common: those of one number, and those that need only one reading."""
 SAME_ROW = 0.25
 """How far the tops and the bottoms of two parts of one number may differ, as a share of its height."""
 
@@ -45,6 +48,8 @@ class Place(NamedTuple):
     top: float
     right: float
     bottom: float
+    support: float
+    """The votes of all the cells that see about this box."""
 
     @property
     def height(self) -> float:
@@ -74,18 +79,17 @@ class Finder(hwr.Segmenter):
         if np.ptp(levels[0]) < LEAST_CONTRAST:
             return []
         cells = np.concatenate([self._detect(level, photo) for level in levels])
-        peaks = cells[cells[:, 5] > 0]
-        best, *others = (
-            _agreed(peak, cells) for peak in peaks[np.argsort(-peaks[:, 0], kind="stable")[: self.candidates]]
-        )
-        places = [place for place in (best, *others) if place.score >= self.threshold]
+        best = next(_places(cells))
+        places = list(islice(takewhile(lambda place: place.score >= self.threshold, _places(cells)), self.candidates))
         if places and (row := _whole_row(places)):
             places.append(row)
-        framed = [(place, region.crop(np.add(place[1:], place.height * SURROUND + ROUND_OUT))) for place in places]
+        framed = [(place, region.crop(np.add(place[1:5], place.height * SURROUND + ROUND_OUT))) for place in places]
         if best.height >= CLOSE_UP * len(photo) or (len(photo) <= LOWEST_SCENE and not places):
             framed.append((best._replace(score=WHOLE_SCORE * best.score), region))
 
-        sizes = [(place.height * crop.image.shape[1]) ** AREA_POWER for place, crop in framed]
+        sizes = [
+            (place.height * crop.image.shape[1]) ** AREA_POWER * place.support**SUPPORT_POWER for place, crop in framed
+        ]
         return [
             crop.replace(level="line", score=place.score**2 * size / max(sizes))
             for (place, crop), size in zip(framed, sizes, strict=True)
@@ -115,13 +119,22 @@ class Finder(hwr.Segmenter):
         return np.column_stack([scores, boxes * (across, down, across, down), is_peak[rows, columns]])
 
 
-def _agreed(peak: hwr.Floats, cells: hwr.Floats) -> Place:
-    """With the mean of the boxes, from all levels, that are nearly its own. The surer cells count for more."""
-    own, boxes = peak[1:5], cells[:, 1:5]
-    shared = (np.minimum(own[2:], boxes[:, 2:]) - np.maximum(own[:2], boxes[:, :2])).clip(0).prod(1)
-    either = (own[2:] - own[:2]).prod() + (boxes[:, 2:] - boxes[:, :2]).prod(1) - shared
-    votes = (cells[:, 0] ** 3 + 1e-12) * (shared >= SAME_BOX * either)
-    return Place(float(peak[0]), *(votes @ boxes / votes.sum()).tolist())
+def _places(cells: hwr.Floats) -> Iterator[Place]:
+    """The peaks, best first, each with the mean of the boxes from all levels that are nearly its own."""
+    peaks, found = cells[cells[:, 5] > 0], np.empty((0, 4))
+    for peak in peaks[np.argsort(-peaks[:, 0], kind="stable")]:
+        votes = (cells[:, 0] ** 3 + 1e-12) * (_overlaps(peak[1:5], cells[:, 1:5]) >= SAME_BOX)
+        box = votes @ cells[:, 1:5] / votes.sum()
+        if not (_overlaps(box, found) >= SAME_CROP).any():
+            found = np.vstack([found, box])
+            yield Place._make([float(peak[0]), *box.tolist(), float(votes.sum())])
+
+
+def _overlaps(box: hwr.Floats, others: hwr.Floats) -> hwr.Floats:
+    """As shares of their unions."""
+    shared = (np.minimum(box[2:], others[:, 2:]) - np.maximum(box[:2], others[:, :2])).clip(0).prod(1)
+    shares: hwr.Floats = shared / ((box[2:] - box[:2]).prod() + (others[:, 2:] - others[:, :2]).prod(1) - shared)
+    return shares
 
 
 def _whole_row(places: list[Place]) -> Place | None:

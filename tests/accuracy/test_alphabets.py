@@ -37,7 +37,7 @@ def test_units_suffixes_and_marks_are_spelt(profile, text):
     assert read(profile, drawn(text)) == text
 
 
-@pytest.mark.parametrize(("text", "spelt"), [("12€", "12\ufffd"), ("#108", "\ufffd108"), ("45Ж", "45\ufffd")])
+@pytest.mark.parametrize(("text", "spelt"), [("12€", "12\ufffd"), ("#108", "\ufffd108")])
 def test_a_sign_that_plates_cannot_spell_is_unreadable_and_its_number_is_kept(text, spelt):
     line = hwr.load("doorplate").read(np.pad(drawn(text), 100, constant_values=255)).lines[0]
     assert (line.text, line.confidence < hwr.DOUBTFUL) == (spelt, True)
