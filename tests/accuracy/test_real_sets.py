@@ -8,17 +8,17 @@ from hwr.evaluation import spread
 
 # The sample's size, and the highest error rate allowed on it: a little over what the shipped models make.
 LIMITS = {
-    "vietnamese/cinnamon-test": (100, 0.038),
-    "vietnamese/vnondb-lines-test": (100, 0.029),
-    "vietnamese/vnondb-pages-test": (12, 0.031),
+    "vietnamese/cinnamon-test": (100, 0.034),
+    "vietnamese/vnondb-lines-test": (100, 0.025),
+    "vietnamese/vnondb-pages-test": (12, 0.028),
     "vietnamese/vnondb-words-test": (500, 0.042),
     "vietnamese/letters-test": (400, 0.125),
     "tibetan/woodblock-test": (139, 0.031),
     "tibetan/handwritten-test": (57, 0.092),
     "tibetan/print-test": (80, 0.005),
-    "tibetan/consonants-test": (150, 0.1),
-    "tibetan/digits-test": (500, 0.024),
-    "digits/mnist-test": (1000, 0.008),
+    "tibetan/consonants-test": (150, 0.075),
+    "tibetan/digits-test": (500, 0.018),
+    "digits/mnist-test": (1000, 0.005),
     "digits/usps-test": (500, 0.014),
     "digits/cheques-test": (128, 0.08),
     "doorplate/svhn-test": (250, 0.1),
