@@ -1,6 +1,7 @@
 """A second opinion on a character that stands alone, from a small net that knows nothing else."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -22,12 +23,16 @@ class GlyphExpert:
 
     def __init__(self, state: State, texts: Sequence[str]) -> None:
         """`texts` are those of the line net's classes."""
+        self._state = state
         try:
-            self._network = Network(state[PREFIX + "graph"])
             self._labels = np.array([texts.index(symbol) for symbol in unpack_texts(state[PREFIX + "symbols"])])
         except (KeyError, ValueError) as cause:
             raise ModelError(f"the model's net for lone characters is damaged: {cause}") from cause
         self.known = frozenset(self._labels.tolist())
+
+    @cached_property
+    def _network(self) -> Network:
+        return Network(self._state[PREFIX + "graph"])
 
     def advised(self, logits: Floats, strip: Floats) -> Floats:
         """A line net's logits, with what each frame gives to the known classes shared out anew among them."""

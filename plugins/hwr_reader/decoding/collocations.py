@@ -32,7 +32,9 @@ class Collocations:
         except (KeyError, TypeError, ValueError) as cause:
             raise ModelError(f"the model's language model is damaged: {cause}") from cause
         self._tokens, self._costs, self._backoffs, self._children = (array.data for array in arrays)
-        self._token_of = {word: token for token, entry in enumerate(entries) for word in entry.split()}
+        self._token_of = dict(zip(entries, range(len(entries)), strict=True))
+        for entry in [entry for entry in entries if " " in entry]:
+            self._token_of |= dict.fromkeys(entry.split(), self._token_of[entry])
 
     def advance(self, context: Context, word: str) -> tuple[float, Context]:
         """How much likelier the context makes the word, in nats; and the context after it."""

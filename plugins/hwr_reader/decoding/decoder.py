@@ -60,7 +60,7 @@ class Decoder:
     def runs(self, logits: Floats, strip: Floats, constraint: Constraint | None = None) -> Runs:
         """With the expert's advice, where the strip holds one character that it knows."""
         runs = Runs(logits)
-        if self._expert and len(runs.slots) <= _LONE_SLOTS and any(len(slot.choices) > 1 for slot in runs.slots):
+        if self._expert and len(runs.slots) <= _LONE_SLOTS and _may_be_lone_doubt(runs, constraint):
             found = search(runs, self.plain, constraint)
             is_lone = found and found.labels and found.frames[-1] - found.frames[0] <= _LONE_FRAMES
             if found and is_lone and self._expert.known.issuperset(found.labels):
@@ -83,3 +83,11 @@ class Decoder:
             if total < _SURELY_BLANK:
                 break
         return total
+
+
+def _may_be_lone_doubt(runs: Runs, constraint: Constraint | None) -> bool:
+    """A quick look, which spares a search for most numbers and for characters that are plain."""
+    frames = [slot.frame for slot in runs.slots if slot.choices[0][1] != BLANK]
+    if constraint is None and frames and frames[-1] - frames[0] > _LONE_FRAMES:
+        return False
+    return len({label for slot in runs.slots for _, label in slot.choices} - {BLANK}) > 1
