@@ -33,7 +33,7 @@ def draw(rng: Random, strokes: Strokes, size: float, thickness: int | None = Non
     points -= points.min(0) - _BORDER
     width, height = (points.max(0) + _BORDER).astype(int)
     thickness = thickness or pick(rng, [1, 1, 1, 2, 2] if size < 40 else [1, 1, 2, 2, 2, 3])
-    ink = trace(np.zeros((height, width), np.uint8), np.split(points, np.cumsum(counts)[:-1]), thickness)
+    ink = trace(np.zeros((height, width), np.uint8), _parted_as(strokes, points), thickness)
     if happens(rng, 0.08):  # a chisel nib
         ink = cv2.dilate(ink, np.eye(3, dtype=np.uint8)[::-1].copy())
     return ink
@@ -45,7 +45,7 @@ def reshaped(rng: Random, strokes: Strokes, force: float) -> Strokes:
     points = np.concatenate(strokes)
     points = (points - (points[:, 0].mean(), 0)) @ np.array([[1 + wider, tilt / 3], [slant, 1 + taller]])
     points += bend / 2 * np.sin(points[:, ::-1] * rng.uniform(2, 6, 2) + rng.uniform(0, 2 * np.pi, 2))
-    return np.split(points, np.cumsum([len(stroke) for stroke in strokes])[:-1])
+    return _parted_as(strokes, points)
 
 
 def restyled(rng: Random, words: Sequence[Strokes], signs: Iterable[Floats] = ()) -> Strokes:
@@ -58,7 +58,11 @@ def restyled(rng: Random, words: Sequence[Strokes], signs: Iterable[Floats] = ()
     ys = small + (ys - small) * np.where(ys < 0, *rng.lognormal(0, 0.22, 2))
     if happens(rng, 0.15):
         xs = xs * rng.uniform(1, 1.3) - ys * rng.uniform(0.25, 0.7)
-    return np.split(np.column_stack([xs, ys]), np.cumsum([len(stroke) for stroke in strokes])[:-1])
+    return _parted_as(strokes, np.column_stack([xs, ys]))
+
+
+def _parted_as(strokes: Strokes, points: Floats) -> Strokes:
+    return np.split(points, np.cumsum([len(stroke) for stroke in strokes])[:-1])
 
 
 def _led_in(rng: Random, word: Strokes) -> Strokes:

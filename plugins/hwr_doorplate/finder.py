@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from typing import Annotated, NamedTuple
 
 import cv2
@@ -79,8 +79,10 @@ class Finder(hwr.Segmenter):
         if np.ptp(levels[0]) < LEAST_CONTRAST:
             return []
         cells = np.concatenate([self._detect(level, photo) for level in levels])
-        best = next(_places(cells))
-        places = list(islice(takewhile(lambda place: place.score >= self.threshold, _places(cells)), self.candidates))
+        ranked = _places(cells)
+        best = next(ranked)
+        likely = takewhile(lambda place: place.score >= self.threshold, chain([best], ranked))
+        places = list(islice(likely, self.candidates))
         if places and (row := _whole_row(places)):
             places.append(row)
         framed = [(place, region.crop(np.add(place[1:5], place.height * SURROUND + ROUND_OUT))) for place in places]

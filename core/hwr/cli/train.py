@@ -34,7 +34,6 @@ def command(
     """Train a profile on labelled images, from scratch or from a model, and write one model file."""
     import hwr
     from hwr.progress import progress_bar
-    from hwr.texts import tidy
 
     start_file = _model_file(start) if start else None
     origin = hwr.Model.open(start_file) if start_file else None
@@ -60,7 +59,7 @@ def command(
             jobs=jobs or hwr.usable_cores(),
             minutes=minutes,
             fonts=font_files,
-            text=[line for file in text or () for line in tidy(hwr.read_text(file)).splitlines()],
+            text=[line for file in text or () for line in hwr.tidy(hwr.read_text(file)).splitlines()],
             checkpoint=checkpoint,
             progress=progress,
         )

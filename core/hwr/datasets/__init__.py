@@ -15,7 +15,7 @@ from hwr.errors import DatasetError
 from hwr.files import read_text
 from hwr.texts import tidy
 
-__all__ = ["Sample", "read_dataset", "tidy"]
+__all__ = ["Sample", "read_dataset"]
 
 _NAMED_AT_MOST = 5
 

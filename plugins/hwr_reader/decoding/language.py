@@ -45,7 +45,8 @@ class LanguageModel:
         self._number = self._token_of.get(NUMBER)
         # Lines break anywhere, so a line is scored as if it stood between two of the commonest mark between words.
         self.gap = gap_among(characters)
-        self.start = self.advance(ROOT, self.tokens(self.gap))[1]
+        self._gap_tokens = self.tokens(self.gap)
+        self.start = self.advance(ROOT, self._gap_tokens)[1]
 
     def tokens(self, text: str) -> Tokens:
         return tuple(self._token_of.get(char, UNKNOWN) for char in DIGITS.sub(NUMBER, text))
@@ -73,7 +74,7 @@ class LanguageModel:
 
     def ending(self, node: int) -> float:
         """The cost of a word's ending here."""
-        return self.advance(node, self.tokens(self.gap))[0] or 0.0
+        return self.advance(node, self._gap_tokens)[0] or 0.0
 
 
 @cache

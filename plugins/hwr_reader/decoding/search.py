@@ -64,7 +64,8 @@ def search(runs: Runs, vocabulary: Vocabulary, constraint: Constraint | None) ->
     if constraint is None or beam.shortfall(sum(slot.choices[0][0] for slot in runs.slots)) < DEPTH:
         return beam.result()
     # The language model may be what led away from the net's choice.
-    if vocabulary.language and beam.best > -math.inf and _search_narrowly(runs, vocabulary).best - beam.best < DEPTH:
+    best = beam.best_score()
+    if vocabulary.language and best > -math.inf and _search_narrowly(runs, vocabulary).best_score() - best < DEPTH:
         return beam.result()
     # Where the ink has little say, a language model would choose among a lexicon's entries by how they sound.
     return _search_widely(runs, vocabulary.plain, constraint)
@@ -164,14 +165,16 @@ class _Beam:
                 states.append(hypothesis[3])
         return list(kept.values())
 
-    @property
-    def best(self) -> float:
-        """The score of the best accepted hypothesis."""
-        return next(map(_score, filter(self._is_accepted, self._live)), -math.inf)
+    def _best_accepted(self) -> Hypothesis | None:
+        return next(filter(self._is_accepted, self._live), None)
+
+    def best_score(self) -> float:
+        accepted = self._best_accepted()
+        return -math.inf if accepted is None else accepted[0]
 
     def shortfall(self, attainable: float) -> float:
         """How much less likely the net finds the best accepted reading than its own choice, in nats."""
-        accepted = next(filter(self._is_accepted, self._live), None)
+        accepted = self._best_accepted()
         if accepted is None:
             return math.inf
         return attainable - (accepted[0] - sum(step[5] for step in _steps(accepted[1])))
