@@ -56,6 +56,7 @@ from .results import Field as Field
 from .results import Level as Level
 from .results import Line as Line
 from .results import Page as Page
+from .results import Point as Point
 from .results import Word as Word
 from .steps import Classifier as Classifier
 from .steps import Extractor as Extractor

@@ -10,6 +10,9 @@ Level: TypeAlias = Literal["auto", "page", "line", "glyph"]
 
 FieldType: TypeAlias = Literal["text", "date", "amount", "id", "tick"]
 
+Point: TypeAlias = tuple[int, int]
+"""x and y. Whole numbers are the corners of pixels."""
+
 DOUBTFUL = 0.8
 """A word less sure than this deserves a person's look."""
 
@@ -38,6 +41,11 @@ class Box(NamedTuple):
     @property
     def area(self) -> int:
         return self.width * self.height
+
+    @property
+    def corners(self) -> tuple[Point, ...]:
+        """Clockwise from the top left."""
+        return (self.left, self.top), (self.right, self.top), (self.right, self.bottom), (self.left, self.bottom)
 
     def within(self, other: "Box") -> "Box":
         """The part of this box that is inside `other`. Its area is 0 where they do not meet."""
@@ -69,6 +77,10 @@ class Line(Struct, frozen=True, omit_defaults=True):
     words: tuple[Word, ...]
     block: int = 0
     """The lines of one column, folio or margin title share a number."""
+    polygon: tuple[Point, ...] = ()
+    """Its outline. Empty where only its box is known."""
+    baseline: tuple[Point, ...] = ()
+    """In the direction of reading. Empty where only its box is known."""
 
 
 class Column(Struct, frozen=True, omit_defaults=True):
@@ -123,6 +135,8 @@ class Page(Struct, frozen=True, omit_defaults=True):
     """Which side of a form it is, from 1; 0 where it was not read as a form."""
     fields: tuple[Field, ...] = ()
     """The lines of `fields[i]` are those whose `block` is `i`."""
+    mirrored: bool = False
+    """The source had to be flipped left to right, before it was turned, for its writing to stand upright."""
 
     @property
     def text(self) -> str:
@@ -133,14 +147,28 @@ class Page(Struct, frozen=True, omit_defaults=True):
         unsure = any(word.confidence < DOUBTFUL for line in self.lines for word in line.words)
         return unsure or any(field.doubtful for field in self.fields)
 
+    def baseline_of(self, line: Line) -> tuple[Point, ...]:
+        """Its own, or else the edge of its box that the writing stands on."""
+        left, top, right, bottom = line.box
+        corners = (Box(right, top, left, bottom) if self.mirrored else line.box).corners
+        return line.baseline or (corners[(self.turn // 90 + 3) % 4], corners[(self.turn // 90 + 2) % 4])
+
     def to_dict(self) -> dict[str, Any]:
         """The object that `hwr run --format json` prints."""
 
         def entry(item: Line | Word | Field) -> dict[str, Any]:
             return {"text": item.text, "confidence": round(item.confidence, 4), "box": list(item.box)}
 
-        lines = [entry(line) | {"words": [entry(word) for word in line.words]} for line in self.lines]
-        size = {"width": self.width, "height": self.height}
+        def line_entry(line: Line) -> dict[str, Any]:
+            return entry(line) | {
+                "block": line.block,
+                "polygon": list(map(list, line.polygon or line.box.corners)),
+                "baseline": list(map(list, self.baseline_of(line))),
+                "words": list(map(entry, line.words)),
+            }
+
+        lines = list(map(line_entry, self.lines))
+        size = {"width": self.width, "height": self.height, "turn": self.turn, "mirrored": self.mirrored}
         page = {"source": self.source, "page": self.page, **size, "text": self.text, "lines": lines}
         if not self.side:
             return page

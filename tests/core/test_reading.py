@@ -16,7 +16,9 @@ from tests.core.toy.toy_script import write
 def test_json_has_the_documented_shape_and_source_boxes(toy, cli, save):
     page = json.loads(cli("run", "--profile", toy, "--format", "json", save("a.png", "ab c\nệ")).stdout)
     first, second = page.pop("lines")
-    assert page == {"source": "a.png", "page": 1, "width": 66, "height": 50, "text": "ab c\nệ"}
+    frame = {"width": 66, "height": 50, "turn": 0, "mirrored": False}
+    assert page == {"source": "a.png", "page": 1, **frame, "text": "ab c\nệ"}
+    assert all(line.keys() >= {"block", "polygon", "baseline"} for line in (first, second))
     assert first.pop("words") == [
         {"text": "ab", "confidence": pytest.approx(1, abs=0.01), "box": [7, 10, 33, 20]},
         {"text": "c", "confidence": pytest.approx(1, abs=0.01), "box": [49, 10, 61, 20]},
