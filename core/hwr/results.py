@@ -97,6 +97,8 @@ class Column(Struct, frozen=True, omit_defaults=True):
     """How many characters an ID has."""
     latest_year: int | None = None
     """No date is later. It gives a two-digit year its century."""
+    same_as: str = ""
+    """The field on the front that this one, on the back, repeats. The two sides are joined by it."""
 
     @property
     def table(self) -> str:

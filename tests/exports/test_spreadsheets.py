@@ -123,11 +123,55 @@ def joined(export, stack, one_document):
         ("A ? ? b C c", "A! b! Cc"),
         ("a A b B c C", "a! Ab! Bc! C!"),
         ("A B C a b c", "A! B! Ca! b! c!"),
-        ("A a B", "Aa B!"),
+        ("A a B", "Aa! B!"),
+        ("A B a", "A! Ba!"),
+        ("A a B A b", "Aa! B! Ab!"),
+        ("A b B", "Ab! B!"),
     ],
 )
 def test_sides_are_joined_or_reported(export, stack, rows, one_document):
     assert joined(export, stack, one_document) == rows.split()
+
+
+@pytest.mark.parametrize(
+    ("front", "back", "is_doubted"),
+    [("IMG_0041", "IMG_0044", True), ("IMG_0041", "IMG_0042", False), ("20240101_120301", "20240101_120309", False)],
+)
+def test_a_gap_in_a_cameras_count_is_reported(export, front, back, is_doubted):
+    pages = [form_page(source=f"{front}.jpg"), form_page(source=f"{back}.jpg", side=2)]
+    (row,) = records(export("csv", pages, columns=TWO_SIDES))
+    assert bool(row["problems"]) == is_doubted
+
+
+def joined_by_card(export, stack):
+    """`A1` is a front whose card reads 1, `a1?` a back where that is doubtful, and `a` one where it is empty."""
+    pages = []
+    for number, mark in enumerate(stack.split(), 1):
+        name, card, side = ("front", "card", 1) if mark[0].isupper() else ("back", "again", 2)
+        written = field(card, mark[1:].rstrip("?"), 0.5 if "?" in mark else 0.99)
+        pages.append(form_page(field(name, mark[0]), written, side=side, source=f"{number}.jpg"))
+    columns = (*TWO_SIDES, Column("card", "id"), Column("again", "id", side=2, same_as="card"))
+    rows = records(export("csv", pages, columns=columns))
+    return [row["front"] + row["back"] + "!" * bool(row["problems"]) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("stack", "rows"),
+    [
+        ("A1 b2 C3 c3", "A! b! Cc"),
+        ("A1 a1 A1 B2 b2", "Aa! A! Bb"),
+        ("A1 a7? B2 b", "Aa! Bb!"),
+        ("A a", "Aa!"),
+        ("A1? a1? B2 C3 c3 b2?", "Aa Bb! Cc"),
+    ],
+)
+def test_a_shared_field_joins_or_reports(export, stack, rows):
+    assert joined_by_card(export, stack) == rows.split()
+
+
+@given(st.permutations(["A1", "a1", "B2", "b2", "C3", "c3", "D4", "e5"]))
+def test_a_shared_field_joins_sides_in_any_order(export, stack):
+    assert sorted(joined_by_card(export, " ".join(stack))) == ["Aa", "Bb", "Cc", "D!", "e!"]
 
 
 @given(st.lists(st.tuples(st.booleans(), st.booleans(), st.booleans()), max_size=6))

@@ -49,6 +49,16 @@ def test_a_mistake_in_the_head_is_named(form_file, head, message):
         FormReader(load_form(form_file(f'{{ name = "a", {BOX} }}', head)))
 
 
+def test_the_back_may_repeat_a_field_of_the_front(form_file):
+    def form(name):
+        fields = f'{{ name = "card", {BOX} }}, {{ name = "again", {BOX}, side = 2, same_as = "{name}" }}'
+        return load_form(form_file(fields, 'version = 1\nblank = "front.png"\nback = "front.png"'))
+
+    assert [column.same_as for column in form("card").columns] == ["", "card"]
+    with pytest.raises(hwr.ProfileError, match=r"fields.again.same_as: .* did you mean 'card'"):
+        form("cart")
+
+
 def test_a_profile_that_cannot_see_the_decimal_mark_is_refused(form_file):
     head = 'version = 1\nblank = "front.png"\nprofile = "tibetan"\ndecimal = ","'
     with pytest.raises(hwr.ProfileError, match="cannot read ','"):

@@ -79,7 +79,20 @@ def load_form(path: str | os.PathLike[str]) -> Form:
         raise ProfileError(f"{path}: the spreadsheet would have two columns named '{name}'; rename a field")
     if unused := set(range(1, len(blanks) + 1)) - {column.side for column in asked}:
         raise ProfileError(f"{path}: no field has `side = {unused.pop()}`; a form with one side to read has no `back`")
+    _check_shared_field(asked, path)
     return form
+
+
+def _check_shared_field(columns: list[Column], path: Path) -> None:
+    on_front = {column.name: column for column in columns if column.side == 1 and not column.table}
+    for count, column in enumerate(column for column in columns if column.same_as):
+        where = f"{path}: fields.{column.name}.same_as"
+        if count or column.side != 2:
+            raise ProfileError(f"{where}: it is for one field only, and that has `side = 2`")
+        if column.same_as not in on_front:
+            raise ProfileError(f"{where}: {unknown('field on the front', column.same_as, on_front)}")
+        if column.type == "tick" or column.type != on_front[column.same_as].type:
+            raise ProfileError(f"{where}: the two fields must be of one type, and not ticks")
 
 
 def _where(array: str, index: int, table: Table) -> str:
@@ -137,7 +150,8 @@ class _Loader(Struct, frozen=True):
         notation = {"date": settings.date_order, "amount": settings.decimal}.get(answer.type) or ""
         required = _is_number(answer) if answer.required is None else answer.required
         latest_year = settings.latest_year if answer.type == "date" else None
-        return Column(name, answer.type, side, required, notation, answer.length, latest_year)
+        same_as = answer.same_as if isinstance(answer, FieldTable) else None
+        return Column(name, answer.type, side, required, notation, answer.length, latest_year, same_as or "")
 
     def _rules(self, answer: Answer) -> Rules:
         profile = answer.profile or (_is_number(answer) and self.settings.number_profile) or self.settings.profile

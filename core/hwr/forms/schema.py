@@ -66,6 +66,7 @@ class Answer(Named, frozen=True, kw_only=True):
 class FieldTable(Answer, frozen=True, kw_only=True):
     box: tuple[int, int, int, int]
     side: Literal[1, 2] = 1
+    same_as: str | None = None
 
 
 class ColumnTable(Answer, frozen=True, kw_only=True):
