@@ -35,6 +35,20 @@ keep hand '*_400Regular.ttf' 'playwrite-vn-*-[123]00-normal.woff' 'PlaypenSans_2
   'ShantellSans_300Light_Italic.ttf' 'Breip.ttf' 'Because*.otf' 'dkg.ttf' 'Ecolier-court.ttf' 'Kristi.ttf' 'Rufscript*.ttf'
 rm -rf ./*
 
+# Copperplate capitals, as calligraphy classes teach them, and more joined hands.
+google arizonia bad-script bilbo birthstone borel carattere charm charmonman corinthia ephesis fuzzy-bubbles grape-nuts \
+  gwendolyn imperial-script italianno lavishly-yours luxurious-script mea-culpa monte-carlo ms-madi oooh-baby \
+  pinyon-script square-peg style-script vujahday-script
+keep cursive '*_400Regular.ttf'
+rm -rf ./*
+
+# What offices and tills print in.
+google carlito inconsolata open-sans roboto roboto-condensed roboto-mono source-code-pro stix-two-text vt323
+debian fonts-freefont-ttf fonts-liberation2 fonts-noto-color-emoji
+keep office '*_400Regular.ttf' '*_700Bold.ttf' '*_400Regular_Italic.ttf' 'FreeSerif*.ttf' 'LiberationS*.ttf'
+keep ornaments NotoColorEmoji.ttf
+rm -rf ./*
+
 google anton barlow-condensed be-vietnam-pro eb-garamond josefin-sans libre-baskerville lobster montserrat \
   oswald overpass playfair-display quicksand roboto-slab
 debian fonts-dejavu-core fonts-droid-fallback fonts-liberation2 fonts-noto-core fonts-ddc-uchen fonts-dzongkha fonts-monlam \
