@@ -14,11 +14,11 @@ import hwr
 from benchmarks.accuracy import BENCHMARKS
 from benchmarks.speed.measuring import print_row
 from hwr.evaluation import Case, spread
+from hwr_imaging.chance import Random, pick
 from hwr_reader.decoding.calibration import held_out, judge
-from recipes import numerals, pen
-from recipes.chance import Random, pick
-from recipes.lettering import Lettering
-from recipes.pen import Strokes
+from recipes.common import numerals, pen
+from recipes.common.lettering import Lettering
+from recipes.common.pen import Strokes
 
 Table = Literal["language", "strangers", "confidence", "separators", "speed"]
 

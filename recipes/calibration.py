@@ -9,7 +9,8 @@ import hwr
 from hwr.evaluation import spread
 from hwr_reader.decoding import calibration
 from hwr_reader.decoding.editing import READER, reader_model, with_reader
-from recipes import data, language
+from recipes import language
+from recipes.common import data
 
 Name: TypeAlias = Literal["vietnamese", "tibetan", "digits", "doorplate"]
 

@@ -11,23 +11,23 @@ import torch
 from torch.nn import functional
 
 from hwr import Grey
+from hwr_imaging.chance import Random, between, happens, pick
 from hwr_imaging.light import flatten
 from hwr_reader.expert import squared
 from hwr_reader.strips import HEIGHT, straighten
 from hwr_reader.training.net import Reader, Shape
 from hwr_reader.training.pool import Batch
 from hwr_reader.training.wear import wear_glyphs
-from recipes import data, glyph_rows, pen
-from recipes import digits as digit_lines
-from recipes import tibetan as tibetan_lines
-from recipes import vietnamese as vietnamese_lines
-from recipes.chance import Random, between, happens, pick
-from recipes.figures import Figures
-from recipes.lettering import Lettering
-from recipes.printing import TIBETAN_LETTERS, Printer
-from recipes.recipe import DrawInk, Materials
-from recipes.scanning import photographed
-from recipes.vietnamese_letters import FormLettering, LetterDrawer
+from recipes.common import data, glyph_rows, pen
+from recipes.common.figures import Figures
+from recipes.common.letter_drawing import FormLettering, LetterDrawer
+from recipes.common.lettering import Lettering
+from recipes.common.printing import TIBETAN_LETTERS, Printer
+from recipes.common.recipe import DrawInk, Materials
+from recipes.common.scanning import photographed
+from recipes.digits import reader as digit_lines
+from recipes.tibetan import reader as tibetan_lines
+from recipes.vietnamese import reader as vietnamese_lines
 
 SHAPE = Shape((16, 48, 64), 96, (1, 1), (1, 2))
 BATCH = 128

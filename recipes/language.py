@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 
 import hwr
+from hwr_imaging.chance import pick
 from hwr_reader.decoding.counting import Corpus, build, build_words
-from recipes import data, places
-from recipes.chance import pick
-from recipes.overlap import runs, without_test_text
+from recipes.common import data
+from recipes.common.overlap import runs, without_test_text
+from recipes.vietnamese import places
 
 _ARTICLES = 40_000
 _SPELLING_ONE_IN = 3

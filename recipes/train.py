@@ -18,9 +18,10 @@ from hwr_reader.training import export, loop, task, weights
 from hwr_reader.training.finder import Finder
 from hwr_reader.training.net import Reader
 from hwr_reader.training.rows import LEVELS
-from recipes import experts, finder
-from recipes.recipe import Materials, Recipe
-from recipes.streets import Streets
+from recipes import experts
+from recipes.common.recipe import Materials, Recipe
+from recipes.doorplate import finder
+from recipes.doorplate.streets import Streets
 
 Name: TypeAlias = Literal[
     "vietnamese", "vietnamese-expert", "tibetan", "tibetan-expert", "digits", "digits-expert", "doorplate", "finder"
@@ -133,7 +134,7 @@ def main(
     if is_expert:
         _run(_expert_job(getattr(experts, profile)(materials), earlier), plan, compiled, output)
     else:
-        _run(_reader_job(import_module(f"recipes.{name}").recipe(materials), earlier), plan, compiled, output)
+        _run(_reader_job(import_module(f"recipes.{name}.reader").recipe(materials), earlier), plan, compiled, output)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import hwr
 from hwr_imaging.glyphs.normalising import Normalise
 from hwr_tibetan.estimator import HilbertKNN
 from hwr_tibetan.hilbert import Hilbert
-from recipes.tibetan_hknn import CONSONANTS, DIGITS, accuracy
+from recipes.tibetan_hknn.build import CONSONANTS, DIGITS, accuracy
 
 SETS = {"consonants": CONSONANTS, "digits": DIGITS}
 PIXELS = {"values": "pixels", "runs": (1,), "power": 1}

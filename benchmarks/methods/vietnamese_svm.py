@@ -1,6 +1,6 @@
 """The shipped vietnamese-svm, and decomposition against one flat SVM.
 
-`recipes.frozen_capitals` and `recipes.vietnamese_svm` put the two sets of capitals among the others.
+`recipes.vietnamese_svm.frozen_capitals` and `recipes.vietnamese_svm.build` put the two sets of capitals among the others.
 """
 
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import hwr
-from recipes.vietnamese_svm import PROFILE, on_capitals, on_letters
+from recipes.vietnamese_svm.build import PROFILE, on_capitals, on_letters
 
 
 def zpc(size):

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hwr
-from recipes.overlap import without_test_text
-from recipes.unreadable import spelt
+from recipes.common.overlap import without_test_text
+from recipes.common.unreadable import spelt
 
 PASSAGE = "một hai ba bốn năm sáu bảy tám chín"
 

@@ -1,0 +1,1 @@
+"""What the recipes share: the packed sets, pens, fonts and ways to vary a line."""

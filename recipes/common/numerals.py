@@ -1,0 +1,27 @@
+"""Numbers as people write them: amounts, dates, codes and telephone numbers."""
+
+from hwr_imaging.chance import Random, between, happens, pick
+
+
+def digits(rng: Random, fewest: int, most: int) -> str:
+    return "".join(pick(rng, "0123456789") for _ in range(between(rng, fewest, most)))
+
+
+def amount(rng: Random) -> str:
+    thousands, point = pick(rng, [(".", ","), (",", ".")] * 2 + [(" ", ",")])
+    groups = [pick(rng, ["000", digits(rng, 3, 3), digits(rng, 1, 1) + "00"]) for _ in range(between(rng, 0, 3))]
+    whole = thousands.join([str(between(rng, 0, pick(rng, [9, 99, 999]))), *groups])
+    return whole + point + digits(rng, 1, 2) if happens(rng, 0.3 if groups else 0.9) else whole
+
+
+def number(rng: Random) -> str:
+    kind = rng.random()
+    if kind < 0.35:
+        return digits(rng, 1, 10)
+    if kind < 0.45:  # CTC must put a blank between equal neighbours, however close they are
+        return digits(rng, 0, 3) + digits(rng, 1, 1) * between(rng, 2, 5)
+    if kind < 0.75:
+        return pick(rng, ["-", *[""] * 15]) + amount(rng) + pick(rng, [*[""] * 6, "đ", "đ", "đ", " đ", "%", ".-", "."])
+    if kind < 0.8:
+        return digits(rng, 1, 2) + "%"
+    return pick(rng, ".,--// ").join(digits(rng, 1, 4) for _ in range(between(rng, 2, 3)))
