@@ -36,9 +36,8 @@ keep hand '*_400Regular.ttf' 'playwrite-vn-*-[123]00-normal.woff' 'PlaypenSans_2
 rm -rf ./*
 
 # Copperplate capitals, as calligraphy classes teach them, and more joined hands.
-google arizonia bad-script bilbo birthstone borel carattere charm charmonman corinthia ephesis fuzzy-bubbles grape-nuts \
-  gwendolyn imperial-script italianno lavishly-yours luxurious-script mea-culpa monte-carlo ms-madi oooh-baby \
-  pinyon-script square-peg style-script vujahday-script
+google arizonia bad-script birthstone borel carattere charm charmonman corinthia ephesis fuzzy-bubbles grape-nuts \
+  imperial-script italianno luxurious-script mea-culpa montecarlo ms-madi pinyon-script style-script
 keep cursive '*_400Regular.ttf'
 rm -rf ./*
 

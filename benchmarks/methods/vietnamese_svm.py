@@ -1,6 +1,6 @@
 """The shipped vietnamese-svm, and decomposition against one flat SVM.
 
-`recipes.vietnamese_svm.frozen_capitals` and `recipes.vietnamese_svm.build` put the two sets of capitals among the others.
+`frozen_capitals` and `build`, in `recipes.vietnamese_svm`, put the two sets of capitals among the others.
 """
 
 from pathlib import Path

@@ -1,6 +1,8 @@
 """Random choices, quicker than numpy's for Python sequences."""
 
+from bisect import bisect
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -20,6 +22,16 @@ def between(rng: Random, low: int, high: int) -> int:
 
 def happens(rng: Random, probability: float) -> bool:
     return rng.random() < probability
+
+
+def spread(rng: Random, low: float, high: float) -> float:
+    """As likely to be doubled as halved, which suits a size or a strength."""
+    return float(low * (high / low) ** rng.random())
+
+
+def weighted(rng: Random, shares: Mapping[T, float]) -> T:
+    totals = list(accumulate(shares.values()))
+    return list(shares)[bisect(totals, rng.random() * totals[-1])]
 
 
 def flattened(counts: Mapping[T, int], power: float) -> list[T]:

@@ -1,6 +1,6 @@
 """Trains vietnamese-svm: python -m recipes.vietnamese_svm.build SETS DATA FONTS
 
-`recipes.vietnamese_svm.frozen_capitals` must have put its test set among the SETS. Its hands and fonts are left out here.
+`frozen_capitals` must have put its test set among the SETS. Its hands and fonts are left out here.
 A part of the training capitals is saved beside it, for `benchmarks.methods` to compare methods on.
 """
 

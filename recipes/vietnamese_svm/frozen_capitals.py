@@ -1,4 +1,4 @@
-"""The synthetic test set of the 89 Vietnamese capitals: python -m recipes.vietnamese_svm.frozen_capitals SETS DATA FONTS
+"""A synthetic test set of 89 Vietnamese capitals: python -m recipes.vietnamese_svm.frozen_capitals SETS DATA FONTS
 
 No public set of separate capitals exists. This one was fixed before the first model was trained, and shares no hand,
 mark or font with the training data. It has its own way of placing marks, too. The `writer` column names its thirds:

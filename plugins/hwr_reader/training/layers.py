@@ -7,8 +7,8 @@ from torch import nn
 def convolution(
     inputs: int, outputs: int, kernel: int | tuple[int, int] = 3, stride: int | tuple[int, int] = 1
 ) -> nn.Sequential:
-    """With batch normalisation and a ReLU. Only a 3×3 kernel is padded."""
-    padding = 1 if kernel == 3 else 0
+    """With batch normalisation and a ReLU. Only a square kernel is padded."""
+    padding = (kernel - 1) // 2 if isinstance(kernel, int) else 0
     return nn.Sequential(
         nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)
     )
