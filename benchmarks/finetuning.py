@@ -42,7 +42,7 @@ def main(
         known = phrases(" ".join(line.text for line in taught))
         unseen = [line for line in hands[writer][len(taught) :] if known.isdisjoint(phrases(line.text))]
         began = time.process_time()
-        model = hwr.train(shipped.profile, taught, hwr.Training(minutes=minutes, jobs=jobs), start)
+        model = hwr.train(shipped.profile, taught, hwr.Training(minutes=minutes, jobs=jobs), start, keep_poor=True)
         spent = (time.process_time() - began) / 60
         tuned = hwr.load(model=model, level="line")
         before, after = (hwr.evaluate(recognizer, unseen).cer for recognizer in (shipped, tuned))

@@ -42,6 +42,8 @@ class Training(Struct, frozen=True, kw_only=True):
     progress: Callable[[str, float], None] = lambda doing, share_done: None
     scores: dict[str, float] = field(default_factory=dict)
     """Figures that the step adds to the model's card."""
+    notes: dict[str, str] = field(default_factory=dict)
+    """Likewise facts in words, such as what the model keeps of the text."""
 
 
 class Step(Struct, dict=True, eq=False):

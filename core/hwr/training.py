@@ -1,8 +1,9 @@
 """Fits the steps of a profile that learn, and gathers their arrays into a model."""
 
+import math
 import os
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from hwr.results import Level
 from hwr.steps import Training
 
 _BATCH = 1024  # images that are decoded at once
+_USELESS_CER = 0.5
 
 
 def train(
@@ -29,11 +31,14 @@ def train(
     training: Training | None = None,
     start: Model | None = None,
     card: Table | None = None,
+    keep_poor: bool = False,
 ) -> Model:
     """Learn from samples that each show one glyph or one line, as the profile's classifier takes them.
 
     Steps begin from their arrays in `start`. Without it they begin afresh, but a step that cannot learn from such
     samples, like the door-plate finder, keeps its arrays from the profile's own model.
+
+    A model that cannot read, or reads worse than `start`, is a ModelError unless `keep_poor` is set.
     """
     profile = profile if isinstance(profile, Profile) else load_profile(profile)
     training = training or Training()
@@ -45,7 +50,7 @@ def train(
     labels = [unicodedata.normalize("NFC", sample.text) for sample in samples]
     _check_labels(chain.level, samples, labels, training)
     training = structs.replace(
-        training, writers=[sample.writer for sample in samples], alphabet=profile.alphabet, scores={}
+        training, writers=[sample.writer for sample in samples], alphabet=profile.alphabet, scores={}, notes={}
     )
 
     # Steps between two learners run a batch at a time, so that only their last features are all in memory.
@@ -59,12 +64,31 @@ def train(
         learner.step.fit(inputs, labels, structs.replace(training, prepare=prepare))
         done = place
 
+    if not keep_poor and (fault := _fault(training.scores)):
+        raise ModelError(f"{fault}. No model was made; the same command with --keep-poor writes it as it is")
     states = {key: step.state for link in chain.links for key, step in family(link.key, link.step)}
     texts = [profile.alphabet, start.alphabet if start else "", *labels, *training.text]
-    summary = {"samples": len(samples), "seed": training.seed, "scores": training.scores}
+    summary = {"samples": len(samples), "seed": training.seed, "scores": training.scores, **training.notes}
     if start:
         summary["started_from"] = start.card
     return Model.of(profile, states, "".join(sorted(set("".join(texts)))), summary | (card or {}))
+
+
+def _fault(scores: Mapping[str, float]) -> str:
+    """What is wrong with a model, by the error rates that its steps have reported."""
+    name, lines = ("validation_cer", "held-out") if "validation_cer" in scores else ("training_cer", "its own")
+    after, before = scores.get(name, 0.0), scores.get(f"{name}_before", math.inf)
+    if after > before:
+        return (
+            f"fine-tuning made the model worse: its CER on {lines} lines rose from {before:.1%} to {after:.1%}. "
+            "Check that the labels say just what is written, or give more lines"
+        )
+    if after > _USELESS_CER:
+        return (
+            f"the model has not learnt to read: its CER on {lines} lines is {after:.0%}. "
+            "Give it more --minutes, and check that the labels belong to their images"
+        )
+    return ""
 
 
 def _restore(chain: Chain, start: Model | None) -> None:

@@ -23,6 +23,9 @@ def command(
     order: Annotated[int, Option(min=1, max=16, help="Characters in the longest n-gram.")] = 7,
     ngrams: Annotated[int, Option(min=1, help="How many n-grams to keep, at 11 bytes each.")] = 350_000,
     word_ngrams: Annotated[int, Option(min=1, help="How many runs of words to keep, at 6 bytes each.")] = 700_000,
+    min_count: Annotated[
+        int, Option(min=2, help="Keep nothing rarer, so that private names cannot be got back. 2 suits public text.")
+    ] = 10,
 ) -> None:
     """Copy a line reader's model, with a language model built from your text in place of any that it has."""
     from hwr_reader.decoding import calibration, counting, editing
@@ -36,13 +39,14 @@ def command(
     images = [sample.image for samples in datasets for sample in samples]
     hwr.Protected([old.origin, recognizer.profile.origin, *(texts or ()), *tables, *images]).check(output)
 
-    state, card = dict(old.state(editing.READER)), {}
+    state, card = dict(old.state(editing.READER)), dict[str, object]()
     if texts:
         corpora = [counting.Corpus(hwr.tidy(hwr.read_text(file)).splitlines()) for file in texts]
         editing.check_script(corpora, state)
-        state |= counting.build(corpora, order, ngrams)
-        state |= counting.build_words(corpora, word_ngrams, recognizer.profile.same)
+        state |= counting.build(corpora, order, ngrams, min_count)
+        state |= counting.build_words(corpora, word_ngrams, recognizer.profile.same, min_count)
         card["language_model"] = [file.name for file in texts]
+        card["language_model_holds"] = counting.contents(order, min_count)
     if calibrate:
         sets = [calibration.held_out(recognizer, samples) for samples in datasets]
         state = calibration.calibrate(state, sets, recognizer.profile.word_ends)

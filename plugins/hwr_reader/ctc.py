@@ -10,7 +10,7 @@ from msgspec import Meta
 import hwr
 from hwr_reader import expert
 from hwr_reader.decoding.decoder import Decoder
-from hwr_reader.decoding.language import NGRAMS, PREFIX
+from hwr_reader.decoding.language import MIN_COUNT, NGRAMS, PREFIX
 from hwr_reader.network import LineNetwork
 from hwr_reader.slant import WIDEST_WORD, sheared
 
@@ -28,7 +28,7 @@ class Ctc(hwr.Classifier):
 
     takes: ClassVar[hwr.Kind] = "strips"
     fine_tunes = True
-    tunable = frozenset({"language_model", "ngrams", "second_look"})
+    tunable = frozenset({"language_model", "ngrams", "min_count", "second_look"})
 
     language_model: bool = True
     """Whether to use the model file's language model, if it has one."""
@@ -36,6 +36,8 @@ class Ctc(hwr.Classifier):
     """Read a doubtful lone word again, smaller and at another slant, and keep the surer reading."""
     ngrams: Annotated[int, Meta(ge=0)] = NGRAMS
     """The size of a language model that training builds, at up to 23 bytes each. With 0 it builds none."""
+    min_count: Annotated[int, Meta(ge=2)] = MIN_COUNT
+    """That model keeps nothing rarer, so that private names cannot be got back from it. 2 suits public text."""
     channels: tuple[int, int, int] = (32, 64, 96)
     """This and the rest shape a net that is trained from scratch."""
     width: int = 192
@@ -54,7 +56,7 @@ class Ctc(hwr.Classifier):
         """Fine-tuning keeps the calibration and the language model. A reader without one gets one from running text."""
         with hwr.needs_extra("train"):
             from hwr_reader.training.fitting import fit
-        from hwr_reader.decoding.counting import Corpus, build, build_words
+        from hwr_reader.decoding.counting import ORDER, Corpus, build, build_words, contents
 
         # The expert on lone characters would outvote what the reader is taught about them.
         lasting = (PREFIX, "calibration", *([expert.PREFIX] if 1 not in map(len, labels) else []))
@@ -62,7 +64,9 @@ class Ctc(hwr.Classifier):
         running_text = [line for line in training.text if len(line) >= _WORDY]
         if self.ngrams and PREFIX + "tokens" not in kept and sum(map(len, running_text)) >= _RUNNING_TEXT:
             corpora = [Corpus(running_text)]
-            kept |= build(corpora, ngrams=self.ngrams) | build_words(corpora, 2 * self.ngrams)
+            kept |= build(corpora, ORDER, self.ngrams, self.min_count)
+            kept |= build_words(corpora, 2 * self.ngrams, min_count=self.min_count)
+            training.notes["language_model_holds"] = contents(ORDER, self.min_count)
         shape = {"channels": self.channels, "width": self.width, "dilations": self.dilations, "depths": self.depths}
         self.state = {**fit(self.state, inputs, labels, training, shape), **kept}
 

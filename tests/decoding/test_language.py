@@ -127,6 +127,25 @@ def test_the_command_builds_the_same_model_however_the_text_was_saved(cli, tmp_p
     assert hwr.load(model=tmp_path / "a.hwr").read(printed("Xin chào")).text == "Xin chào"
 
 
+@pytest.mark.parametrize(("options", "is_kept"), [((), False), (("--min-count", 2), True)])
+def test_a_name_that_occurs_a_few_times_cannot_be_got_back(cli, tmp_path, options, is_kept):
+    def built(name):
+        (tmp_path / "text.txt").write_text(VERSES * 4 + f"ông {name} số 0912345678\n" * 9, "utf-8")
+        cli("language-model", "-p", "vietnamese", "-o", tmp_path / "new.hwr", tmp_path / "text.txt", *options)
+        model = hwr.Model.open(tmp_path / "new.hwr").in_memory()
+        return model.state("reader.ctc"), model.card
+
+    (state, card), (other, _) = built("Qwzxk"), built("Qzwxk")
+    assert any(not np.array_equal(state[name], other[name]) for name in state) == is_kept
+    assert "9" not in hwr.unpack_texts(state["lm/characters"])
+    assert f"occur {2 if is_kept else 10} times or more" in card["language_model_holds"]
+
+
+def test_a_text_with_nothing_common_still_gives_a_model(frames):
+    corpora = [Corpus(["".join(map(chr, range(0x4E00, 0x4F00)))])]
+    assert frames.spell("cat", build(corpora, min_count=10) | build_words(corpora, min_count=10))[0] == "cat"
+
+
 @pytest.mark.parametrize(
     ("profile", "text", "cause"),
     [

@@ -101,7 +101,7 @@ def test_upload_correct_kill_restart_export_and_fine_tune(page, draw, cli, tmp_p
     if not find_spec("torch"):
         pytest.skip("all but the fine-tuning passed; that needs the train extra")
     monkeypatch.chdir(tmp_path)
-    assert cli(*command[1:], "--minutes", 0.01, "--jobs", 1).exit_code == 0
+    assert cli(*command[1:], "--minutes", 0.01, "--jobs", 1, "--keep-poor").exit_code == 0
     assert hwr.Model.open("digits-tuned.hwr").card["samples"] == 3
 
 

@@ -66,14 +66,40 @@ def test_fine_tuning_learns_a_new_character_and_keeps_those_that_it_is_not_shown
 
 def test_every_character_is_trained_on_even_if_one_line_has_it(profile, model):
     rare = "ABCDEFGHIJKLMNOPQRST"
-    tuned = hwr.train(profile, [sample(f"loxol{letter}") for letter in rare], steps(1), model)
+    tuned = hwr.train(profile, [sample(f"loxol{letter}") for letter in rare], steps(1), model, keep_poor=True)
     assert set(rare) <= set(symbols(tuned))
     assert "validation_lines" not in tuned.card["scores"]
 
 
 def test_labels_are_the_same_in_any_normal_form_and_with_invisible_characters(profile):
     lines = [sample("Việt", unicodedata.normalize("NFD", "Việt")), sample("Việt", "Vi\u200bệt\u00a0")]
-    assert symbols(hwr.train(profile, lines, steps(1))) == [" ", "V", "i", "t", "ệ"]
+    assert symbols(hwr.train(profile, lines, steps(1), keep_poor=True)) == [" ", "V", "i", "t", "ệ"]
+
+
+@pytest.mark.parametrize("count", [3, 20])
+def test_a_run_that_was_too_short_writes_no_model_unless_asked(cli, profile, tmp_path, count):
+    for number, text in enumerate(TEXT[:count]):
+        sample(text).image.save(tmp_path / f"{text}_{number}.png")
+    command = ("train", "-p", profile, "-o", tmp_path / "new.hwr", "--minutes", 0.03, "-j", 1, tmp_path)
+    refusal = cli(*command)
+    assert refusal.exit_code != 0
+    assert "has not learnt to read" in refusal.stderr
+    assert not (tmp_path / "new.hwr").exists()
+    assert cli(*command, "--keep-poor").exit_code == 0
+    assert hwr.Model.open(tmp_path / "new.hwr").card["samples"] == count
+
+
+def test_fine_tuning_that_does_harm_is_refused(profile, model, monkeypatch):
+    monkeypatch.setattr("hwr_reader.training.tuning._Tethered.step", lambda self, rate: self._body[0].data.zero_())
+    with pytest.raises(hwr.ModelError, match="made the model worse"):
+        hwr.train(profile, [sample(text) for text in TEXT[:20]], steps(2), model)
+
+
+def test_a_language_model_from_training_keeps_no_rare_name(profile):
+    text = ["lox lol xol oxo lox lol xol"] * 500 + ["lox xxllxx lol xol oxo lox"] * 9
+    model = hwr.train(profile, [sample("lox")], steps(1, text=text), keep_poor=True)
+    assert hwr.unpack_texts(model.state("reader.ctc")["lm/words/spellings"]) == ["", "lox", "lol", "xol", "oxo"]
+    assert "10 times or more" in model.card["language_model_holds"]
 
 
 class KilledError(Exception):
@@ -90,7 +116,7 @@ def test_a_killed_run_goes_on_unless_the_data_has_changed(profile, tmp_path, lab
         hwr.train(profile, [sample("lox")], steps(4, checkpoint=tmp_path / "run", progress=kill))
     shares = []
     training = steps(4, checkpoint=tmp_path / "run", progress=lambda doing, share: shares.append((doing, share)))
-    assert hwr.train(profile, [sample("lox", label)], training).card["scores"]["steps"] == 4
+    assert hwr.train(profile, [sample("lox", label)], training, keep_poor=True).card["scores"]["steps"] == 4
     assert sum(doing == "Training the reader" and share > 0 for doing, share in shares) == steps_left
 
 

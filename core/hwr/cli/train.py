@@ -27,6 +27,9 @@ def command(
         list[Path] | None, Option(metavar="FILE", help="Running text, for drawn lines and the language model.")
     ] = None,
     minutes: Annotated[float | None, Option(min=0, help="When a reader's training stops.")] = None,
+    keep_poor: Annotated[
+        bool, Option("--keep-poor", help="Write the model even if it cannot read, or reads worse than its start.")
+    ] = False,
     seed: SeedOption = 0,
     jobs: Annotated[int | None, Option("--jobs", "-j", min=1, help="Cores to use; all by default.")] = None,
     settings: SettingsOption = None,
@@ -64,7 +67,7 @@ def command(
             progress=progress,
         )
         card = {"data": [path.absolute().name for path in (*(datasets or ()), *(fonts or ()), *(text or ()))]}
-        model = hwr.train(chosen.changed(parse_settings(settings)), samples, training, origin, card)
+        model = hwr.train(chosen.changed(parse_settings(settings)), samples, training, origin, card, keep_poor)
     model.save(output)
     checkpoint.unlink(missing_ok=True)
     scores = "".join(f", {name} {value:.4g}" for name, value in model.card["scores"].items())

@@ -23,7 +23,7 @@ WORD_NGRAMS = 700_000
 WORDS = 16_000
 """The commonest words of a text are listed, and the rest count as one."""
 LEAST_COUNT = 2
-"""What occurs once says little, and keeping it would store passages of the text."""
+"""For public text. What occurs once says little, and keeping it would store passages of the text."""
 DISCOUNT = 0.9
 LEAST_TEXT = 200
 
@@ -49,21 +49,34 @@ class _Level:
     """What the text's likelihood would lose without each."""
 
 
-def build(corpora: Iterable[Corpus], order: int = ORDER, ngrams: int = NGRAMS) -> dict[str, NDArray[Any]]:
+def contents(order: int, min_count: int) -> str:
+    """For a model's card: what of the text can be got back from it."""
+    return (
+        f"each character of its text, and runs of up to {order} characters or {collocations.ORDER} words "
+        f"that occur {min_count} times or more; no number's digits"
+    )
+
+
+def build(
+    corpora: Iterable[Corpus], order: int = ORDER, ngrams: int = NGRAMS, min_count: int = LEAST_COUNT
+) -> dict[str, NDArray[Any]]:
     """The `lm/` arrays of a reader's state: interpolated absolute discounting, pruned by relative entropy."""
     characters, text, weights = _tokenised(corpora)
-    levels = _count(text, weights, len(characters), order)
+    levels = _count(text, weights, len(characters), order, min_count)
     arrays = _trie(levels, _worth_keeping(levels, ngrams), len(characters))
     arrays |= {"characters": pack_texts(characters), "weights": np.array(WEIGHTS, np.float32)}
     return {PREFIX + name: array for name, array in arrays.items()}
 
 
 def build_words(
-    corpora: Sequence[Corpus], ngrams: int = WORD_NGRAMS, same: Iterable[tuple[str, str]] = ()
+    corpora: Sequence[Corpus],
+    ngrams: int = WORD_NGRAMS,
+    same: Iterable[tuple[str, str]] = (),
+    min_count: int = LEAST_COUNT,
 ) -> dict[str, NDArray[Any]]:
     """The `lm/words/` arrays, made as `build` makes its own. Words that end in the two halves of a pair are one."""
-    spellings, text, weights = _in_words(corpora, same)
-    levels = _count(text, weights, len(spellings), collocations.ORDER)
+    spellings, text, weights = _in_words(corpora, same, min_count)
+    levels = _count(text, weights, len(spellings), collocations.ORDER, min_count)
     arrays = _trie(levels, _worth_keeping(levels, ngrams), len(spellings))
     parents = max(1 + len(spellings), int(np.searchsorted(arrays["children"], len(arrays["tokens"]))))
     arrays |= {"children": arrays["children"][: parents + 1], "backoffs": arrays["backoffs"][:parents]}
@@ -76,7 +89,9 @@ def _cleaned(lines: Iterable[str]) -> str:
     return DIGITS.sub(NUMBER, unicodedata.normalize("NFC", text))
 
 
-def _in_words(corpora: Sequence[Corpus], same: Iterable[tuple[str, str]]) -> tuple[list[str], Indices, Floats]:
+def _in_words(
+    corpora: Sequence[Corpus], same: Iterable[tuple[str, str]], min_count: int
+) -> tuple[list[str], Indices, Floats]:
     """As `_tokenised`, for words. A number or a punctuation mark is a word, and the gap between words is none."""
     texts = [_cleaned(corpus.lines) for corpus in corpora]
     characters = _ranked(np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32))
@@ -91,7 +106,7 @@ def _in_words(corpora: Sequence[Corpus], same: Iterable[tuple[str, str]]) -> tup
     entries = [" ".join(sorted({w, ending.sub(lambda end: others.get(end[0], ""), w)})) for w in numbers]
     spellings, entry_of = np.unique(np.array(entries, object), return_inverse=True)
     text = entry_of[np.concatenate(parts)]
-    counts = np.bincount(text, weights) * (np.bincount(text) >= LEAST_COUNT)
+    counts = np.bincount(text, weights) * (np.bincount(text) >= min_count)
     listed = np.argsort(-counts, kind="stable")[: min(WORDS, np.count_nonzero(counts))]
     token_of = np.full(len(spellings), collocations.STRANGER)
     token_of[listed] = 1 + np.arange(len(listed))
@@ -122,7 +137,7 @@ def _tokenised(corpora: Iterable[Corpus]) -> tuple[list[str], Indices, Floats]:
     return characters, token_of[points], np.repeat(np.array(weights, np.float32), lengths)
 
 
-def _count(text: Indices, weights: Floats, size: int, order: int) -> list[_Level]:
+def _count(text: Indices, weights: Floats, size: int, order: int, min_count: int) -> list[_Level]:
     nowhere = np.zeros(1, np.intp)
     levels = [
         _Level(nowhere, nowhere, nowhere, weights.sum(dtype=float, keepdims=True), np.array([1 / size]), np.zeros(1))
@@ -135,7 +150,7 @@ def _count(text: Indices, weights: Floats, size: int, order: int) -> list[_Level
         keys, found, times = np.unique(
             contexts[:inside] * size + text[places + (length - 1)], return_inverse=True, return_counts=True
         )
-        kept = times >= (LEAST_COUNT if length > 1 else 1)
+        kept = times >= (min_count if length > 1 else 1)
         counts = np.bincount(found, weights[places])[kept]
         parents, tokens = np.divmod(keys[kept], size)
         suffixes = np.zeros_like(parents)

@@ -13,6 +13,8 @@ from hwr import ModelError, State, unpack_texts
 PREFIX = "lm/"
 NGRAMS = 350_000
 """How many a model keeps by default. Each takes 11 bytes."""
+MIN_COUNT = 10
+"""A user's text may be private, so by default a model keeps nothing of it that is rarer than this."""
 COST_UNIT = 1 / 16
 """Nats in one step of a stored cost, which is a byte."""
 NUMBER = "0"

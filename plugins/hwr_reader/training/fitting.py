@@ -19,7 +19,7 @@ from hwr_reader.training.loop import Plan, Progress, best_device, train
 from hwr_reader.training.net import Reader, Shape
 from hwr_reader.training.printed import PrintedLines
 from hwr_reader.training.rows import LEVELS, Example, Mix, Source, stacks, visible
-from hwr_reader.training.task import Validation, reading, worn
+from hwr_reader.training.task import Validation, error_rate, reading, worn
 from hwr_reader.training.tuning import tuning
 from hwr_reader.training.weights import unpack_reader
 
@@ -68,8 +68,11 @@ def fit(
     if old and is_tuning:
         task = tuning(task, old, len(lines), mix.is_ink)
     plan = _plan(training, mix, is_tuning, _fingerprint(state, lines, training, net))
-    if state and held_out:
-        training.scores["validation_cer_before"] = task.error(net.eval())
+    # With no line to spare, the lines that it learnt from can at least show that a run has failed.
+    judged = Validation(held_out or lines[:_MOST_HELD_OUT])
+    score = "validation_cer" if held_out else "training_cer"
+    if old:
+        training.scores[f"{score}_before"] = error_rate(old.eval(), mix, judged)
 
     def report(progress: Progress, best: Reader) -> None:
         scored = f", validation CER {progress.least_error:.1%}" if held_out and progress.checks else ""
@@ -78,8 +81,9 @@ def fit(
     training.progress("Training the reader", 0)
     best, progress = train(net, task, plan, report)
     training.scores["steps"] = progress.steps
+    training.scores[score] = error_rate(best.eval(), mix, judged)
     if held_out:
-        training.scores.update(validation_cer=progress.least_error, validation_lines=len(held_out))
+        training.scores["validation_lines"] = len(held_out)
     return export_reader(best, _calibration_rows(rng, mix))
 
 
