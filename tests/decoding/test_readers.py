@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import hwr
+from hwr.constraints.pattern import Pattern
 from hwr.evaluation import spread
 from hwr_reader import network
 from hwr_reader.strips import straighten
@@ -115,3 +116,12 @@ def test_a_street_name_does_not_outrank_the_number(doorplate, printed, street):
 
 def test_a_wall_without_a_number_gives_no_text(doorplate):
     assert doorplate.read(wall()).text == ""
+
+
+def test_a_pattern_with_countless_states_is_not_asked_about_every_symbol_in_each(printed, monkeypatch):
+    steps, advance = [], Pattern.advance
+    monkeypatch.setattr(Pattern, "advance", lambda *arguments: steps.append(1) or advance(*arguments))
+    pattern = r".*[aeiou].{45}\d"
+    text = hwr.load("vietnamese", level="line", pattern=pattern).read(printed("Chúng tôi đi thăm bà ngoại")).text
+    assert hwr.constrain(pattern=pattern).matches(text)
+    assert len(steps) < 1_000_000  # its 200 symbols would take over ten times as many

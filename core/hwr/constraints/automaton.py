@@ -31,6 +31,10 @@ class Constraint:
         """Those of some characters that can come next. A few more may be let through, where that is much quicker."""
         return frozenset(char for char in among if self.advance(state, char) is not None)
 
+    def kind_of(self, char: str) -> Hashable:
+        """Characters of one kind lead from any state to the same state, so a search need try only one of them."""
+        return char
+
     def matches(self, text: str) -> bool:
         state = self.step(self.start, text)
         return state is not None and self.accepts(state)
@@ -49,6 +53,9 @@ class AllowList(Constraint):
 
     def accepts(self, state: int) -> bool:
         return True
+
+    def kind_of(self, char: str) -> bool:
+        return char in self._characters
 
 
 class OneGlyph(Constraint):
@@ -81,6 +88,9 @@ class AllOf(Constraint):
 
     def accepts(self, state: tuple[Hashable, ...]) -> bool:
         return all(part.accepts(own) for part, own in zip(self._parts, state, strict=True))
+
+    def kind_of(self, char: str) -> Hashable:
+        return tuple(part.kind_of(char) for part in self._parts)
 
     def following(self, state: tuple[Hashable, ...], among: frozenset[str]) -> frozenset[str]:
         for part, own in zip(self._parts[::-1], state[::-1], strict=True):  # a lexicon, which narrows most, is last

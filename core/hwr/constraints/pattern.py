@@ -1,7 +1,7 @@
 """A regular expression as a deterministic automaton, of which only the states that a search visits are ever built."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Self
 
@@ -31,6 +31,7 @@ class Pattern(Constraint):
         self.start = self._closure([first], at_start=True)
         self._passing = lru_cache(_REMEMBERED)(self._nodes_passing)
         self._after = lru_cache(_REMEMBERED)(self._state_after)
+        self._after_group = lru_cache(_REMEMBERED)(self._state_after_group)
 
     def __reduce__(self) -> tuple[type[Self], tuple[str]]:
         return type(self), (self._source,)
@@ -41,13 +42,25 @@ class Pattern(Constraint):
     def accepts(self, state: int) -> bool:
         return bool(state >> _ACCEPTING & 1)
 
+    def kind_of(self, char: str) -> int:
+        return self._passing(char)
+
     def _nodes_passing(self, char: str) -> int:
         classes = {test for test in self._tests if isinstance(test, CharacterClass)}
         holding = {test for test in classes if test.holds(char)}
         return sum(1 << node for node, test in enumerate(self._tests) if test in holding)
 
     def _state_after(self, passed: int) -> int:
-        return self._closure([self._targets[node][0] for node in _members(passed)], at_start=False)
+        """The union of what follows each node. It is put together from groups of nodes, which many states share."""
+        state = 0
+        for place, group in enumerate(passed.to_bytes(len(self._tests) // 8 + 1, "little")):
+            if group:
+                state |= self._after_group(place, group)
+        return state
+
+    def _state_after_group(self, place: int, group: int) -> int:
+        nodes = (8 * place + bit for bit in range(8) if group >> bit & 1)
+        return self._closure([self._targets[node][0] for node in nodes], at_start=False)
 
     def _closure(self, nodes: Iterable[int], at_start: bool) -> int:
         """The character tests, and acceptance, that can be reached from some nodes without reading anything."""
@@ -96,10 +109,3 @@ class Pattern(Constraint):
         self._tests.append(test)
         self._targets.append(targets)
         return len(self._tests) - 1
-
-
-def _members(bits: int) -> Iterator[int]:
-    while bits:
-        highest = bits.bit_length() - 1
-        yield highest
-        bits ^= 1 << highest

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache, partial
+from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from hwr import Constraint
 from hwr_reader.decoding.slots import BLANK, DEPTH, Runs
-from hwr_reader.decoding.vocabulary import History, Vocabulary
+from hwr_reader.decoding.vocabulary import History, Kind, Vocabulary
 
 _BEAM, _MARGIN = 12, 7.0
 """How many hypotheses go on, and how many nats behind the best they may be."""
@@ -80,27 +81,28 @@ def _search_narrowly(runs: Runs, vocabulary: Vocabulary, constraint: Constraint 
 
 def _search_widely(runs: Runs, vocabulary: Vocabulary, constraint: Constraint) -> Found | None:
     """Lets the constraint choose the symbols to try, however unlikely, and lets them stand where the net saw none."""
-    allowed = cache(partial(vocabulary.allowed, constraint))
+    moves = cache(partial(vocabulary.moves, constraint))
 
-    def likeliest(row: list[float], leader: int, state: Hashable) -> Choices:
-        labels = allowed(state)
-        if len(labels) > _TRIED:
-            labels = sorted(labels, key=row.__getitem__)[-_TRIED:]
-        # The leader may merge with the symbol before, or be a space to close, whatever the constraint says.
-        return [(row[label], label) for label in {*labels, leader, BLANK}]
+    def likeliest_in(row: list[float], leader: int) -> Callable[[Hashable], Choices]:
+        @cache
+        def among(*kinds: Kind) -> Choices:
+            labels = sorted(chain(*kinds), key=row.__getitem__)[-_TRIED:]
+            # The leader may merge with the symbol before, or be a space to close, whatever the constraint says.
+            return [(row[label], label) for label in {*labels, leader, BLANK}]
+
+        return lambda state: among(*(kind for _, kind in moves(state)))
 
     @cache
     def invented(state: Hashable) -> Choices:
         """A class for each state that can be reached, and a space only where nothing else will do."""
-        labels = sorted(allowed(state), key=lambda label: (label != vocabulary.space, -label))
-        ways = {constraint.step(state, vocabulary.texts[label]): label for label in labels}
-        useless = (None,) if constraint.accepts(state) else (None, state)
-        return [(_INVENTED, label) for after, label in ways.items() if after not in useless]
+        ranked = sorted(moves(state), key=lambda move: (move[1][0] != vocabulary.space, -move[1][0]))
+        ways = {after: kind[0] for after, kind in ranked}
+        return [(_INVENTED, label) for after, label in ways.items() if after != state or constraint.accepts(state)]
 
     beam = _Beam(vocabulary, constraint, _WIDE_BEAM, _WIDE_MARGIN, _PER_STATE)
     frames, rows = runs.everything()
     for frame, row in zip(frames, np.maximum(rows, _KNEE + _SLOPE * (rows - _KNEE)), strict=True):
-        beam.advance(frame, True, partial(likeliest, row.tolist(), int(row.argmax())))
+        beam.advance(frame, True, likeliest_in(row.tolist(), int(row.argmax())))
     # Where the ink ends before an accepted line can, the rest is made up, and so has no confidence.
     for _ in range(_LONGEST_INVENTION):
         if not beam.set_aside_accepted():

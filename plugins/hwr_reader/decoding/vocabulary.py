@@ -1,8 +1,10 @@
 """A net's classes, and what a constraint and a language model make of each."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from functools import cached_property, lru_cache
 from typing import TypeAlias
+from weakref import WeakKeyDictionary
 
 from hwr import UNREADABLE, Constraint
 from hwr_reader.decoding.collocations import Collocations, Context
@@ -14,6 +16,8 @@ _STRONGEST_TIE = 6.0
 """Likewise the most that the words before it can say for or against a word."""
 _REMEMBERED = 4096
 
+Kind: TypeAlias = tuple[int, ...]
+"""Classes that a constraint cannot tell apart."""
 History: TypeAlias = tuple[int, str, Context]
 """What a reading's future costs depend on: the character model's node, the unfinished word, and the words before."""
 
@@ -27,10 +31,7 @@ class Vocabulary:
         self.language, self._collocations = language, collocations
         self.start: History = (language.start if language else ROOT, "", ())
         self._spellings: dict[int, tuple[tuple[int, ...], str, bool]] = {}
-        self._starting: dict[str, list[int]] = {}
-        for label, text in enumerate(symbols, 1):
-            self._starting.setdefault(text[:1], []).append(label)
-        self._initials = frozenset(self._starting) - {""}
+        self._kinds = WeakKeyDictionary[Constraint, tuple[frozenset[str], dict[str, list[Kind]]]]()
         # Rival readings of a line ask the same questions.
         self._finish = lru_cache(_REMEMBERED)(self._finished)
 
@@ -39,13 +40,25 @@ class Vocabulary:
         """Without the language model."""
         return Vocabulary(self.texts[1:]) if self.language else self
 
-    def allowed(self, constraint: Constraint, state: Hashable) -> list[int]:
-        return [
-            label
-            for char in sorted(constraint.following(state, self._initials))
-            for label in self._starting[char]
-            if self.texts[label] == char or constraint.step(state, self.texts[label]) is not None
-        ]
+    def moves(self, constraint: Constraint, state: Hashable) -> list[tuple[Hashable, Kind]]:
+        """The states that a symbol can lead to, each with a kind of classes that does."""
+        if constraint not in self._kinds:
+            self._kinds[constraint] = self._kinds_under(constraint)
+        initials, starting = self._kinds[constraint]
+        kinds = (kind for char in sorted(constraint.following(state, initials)) for kind in starting[char])
+        reached = ((constraint.step(state, self.texts[kind[0]]), kind) for kind in kinds)
+        return [(after, kind) for after, kind in reached if after is not None]
+
+    def _kinds_under(self, constraint: Constraint) -> tuple[frozenset[str], dict[str, list[Kind]]]:
+        """By the first character of each kind's first class. A space is a kind of its own."""
+        kinds: dict[Hashable, list[int]] = defaultdict(list)
+        for label, text in enumerate(self.texts):
+            if text:
+                kinds[label == self.space, *map(constraint.kind_of, text)].append(label)
+        starting = defaultdict(list)
+        for kind in kinds.values():
+            starting[self.texts[kind[0]][0]].append(tuple(kind))
+        return frozenset(starting), starting
 
     def price(self, history: History, label: int) -> tuple[float, float, History]:
         """What a symbol adds to a score, its cost in the character model, and the history after it."""
