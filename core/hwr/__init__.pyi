@@ -30,8 +30,6 @@ from .evaluation import evaluate as evaluate
 from .features import Kind as Kind
 from .features import Parts as Parts
 from .features import Strip as Strip
-from .files import Protected as Protected
-from .files import atomic_write as atomic_write
 from .files import read_text as read_text
 from .hooks import API_VERSION as API_VERSION
 from .hooks import Offers as Offers
@@ -39,6 +37,8 @@ from .hooks import hookimpl as hookimpl
 from .images import Source as Source
 from .images import load_image as load_image
 from .models import Model as Model
+from .outputs import Protected as Protected
+from .outputs import atomic_write as atomic_write
 from .profiles import Profile as Profile
 from .profiles import load_profile as load_profile
 from .profiles import profile_names as profile_names

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from hwr.arrays import Floats
 from hwr.documents import Scan
 from hwr.features import Strip
-from hwr.files import atomic_write
+from hwr.outputs import atomic_write
 from hwr.recognizer import Recognizer
 from hwr.regions import Region
 from hwr.results import Page

@@ -127,6 +127,18 @@ def scans_of(content: str | os.PathLike[str] | bytes, source: str | None = None)
         return [Scan(source, 1, file)]
 
 
+def is_picture(path: Path) -> bool:
+    """A PDF or an image, by its name or else by its content."""
+    if path.suffix.lower() in IMAGE_SUFFIXES | {".pdf"}:
+        return True
+    try:
+        with reading(""), path.open("rb") as file:
+            head = file.read(1024)
+            return head.startswith(b"%PDF-") or (b"\0" in head and bool(Image.open(file)))
+    except InputError:
+        return False
+
+
 def _tiff_frames(content: Path | bytes) -> list[int]:
     from PIL import ImageSequence
 

@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 
 from hwr.arrays import State
 from hwr.errors import ModelError
-from hwr.files import atomic_write
+from hwr.outputs import atomic_write
 from hwr.profiles import Profile, Table
 
 FORMAT = 1

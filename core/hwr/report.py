@@ -3,13 +3,11 @@
 import base64
 import io
 from html import escape
-from pathlib import Path
 
 from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
 from hwr.evaluation import Case, Scores, visible
-from hwr.files import atomic_write
 
 _CASES, _CONFUSIONS = 50, 25
 _PICTURE_SIZE = (1400, 700)
@@ -21,21 +19,19 @@ mark { background: #fdd }
 """
 
 
-def write_report(path: Path, title: str, scores: Scores) -> None:
+def report_of(title: str, scores: Scores) -> str:
     confusions = "".join(
         f"<tr><td>{count}<td>{escape(visible(truth))}<td>{escape(visible(reading))}"
         for (truth, reading), count in scores.confusions.most_common(_CONFUSIONS)
     )
     cases = "\n".join(map(_figure, scores.worst(_CASES))) or "<p>Every sample was read right."
-    page = f"""<!doctype html>
+    return f"""<!doctype html>
 <meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style>
 <h1>{escape(title)}</h1><p>{scores}
 <h2>Commonest confusions</h2><table><tr><th>count<th>label<th>read as{confusions}</table>
 <h2>Worst cases</h2>
 {cases}
 """
-    with atomic_write(path) as file:
-        file.write(page.encode(errors="replace"))
 
 
 def _figure(case: Case) -> str:

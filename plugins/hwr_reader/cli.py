@@ -37,7 +37,7 @@ def command(
     datasets = [hwr.read_dataset(folder) for folder in calibrate or ()]
     tables = [file for folder in calibrate or () for file in (folder, *folder.glob("labels.*"))]
     images = [sample.image for samples in datasets for sample in samples]
-    hwr.Protected([old.origin, recognizer.profile.origin, *(texts or ()), *tables, *images]).check(output)
+    hwr.Protected([old.origin, recognizer.profile.origin, *(texts or ()), *tables, *images]).check_model(output)
 
     state, card = dict(old.state(editing.READER)), dict[str, object]()
     if texts:

@@ -38,11 +38,9 @@ def train(
 ) -> None:
     """Learn topics from labelled documents, and write one model file."""
     from hwr_topics import training
-    from hwr_topics.datasets import TEXT_SUFFIXES, read_documents
+    from hwr_topics.datasets import read_documents
 
-    hwr.Protected([dataset, *hwr.files_below(dataset, TEXT_SUFFIXES)]).check(output)
-    if output.is_dir():
-        raise hwr.OutputError(f"{output} is a folder; --output names the model file")
+    hwr.Protected([dataset]).check_model(output)
     options = Options(terms, vocabulary, weight, reducer, dimensions, classifier, seed)
     with hwr.progress_bar() as progress:
         trained = training.train(read_documents(dataset), options, progress, {"data": [dataset.absolute().name]})

@@ -1,7 +1,9 @@
+import contextlib
 import itertools
 import json
 import resource
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
@@ -56,11 +58,7 @@ def test_equal_names_do_not_collide(toy, cli, save):
         save("deep/er/a.png", "bb"),
     ]
     cli("run", "-p", toy, "--output", "out", *inputs[:4], "deep")
-    written = {
-        path.relative_to("out").as_posix(): path.read_text().strip()
-        for path in Path("out").rglob("*")
-        if path.is_file()
-    }
+    written = {path.relative_to("out").as_posix(): path.read_text().strip() for path in Path("out").rglob("*.txt")}
     assert written == {"a.txt": "a", "a.bmp.txt": "b", "a.png.txt": "c", "A-2.txt": "aa", "er/a.txt": "bb"}
 
 
@@ -68,7 +66,7 @@ def test_a_format_of_one_page_gets_a_file_for_each(toy, cli, save):
     save("two.tif", "a", "b")
     assert "holds one page" in cli("run", "-p", toy, "--output", "two.page.xml", "two.tif").stderr
     cli("run", "-p", toy, "--format", "page", "--output", "out/", "two.tif")
-    assert sorted(path.name for path in Path("out").iterdir()) == ["two-0001.page.xml", "two-0002.page.xml"]
+    assert sorted(path.name for path in Path("out").glob("[!.]*")) == ["two-0001.page.xml", "two-0002.page.xml"]
 
 
 def test_an_input_is_never_overwritten(toy, cli, save):
@@ -100,7 +98,7 @@ def texts_in(path):
 
 
 def pages_begun():
-    return Path(".out.jsonl.part").exists() and Path(".out.jsonl.part").read_bytes().count(b"\n") >= 5
+    return any(partial.read_bytes().count(b"\n") >= 5 for partial in Path().glob(".out.jsonl.*.part"))
 
 
 @pytest.fixture
@@ -123,13 +121,24 @@ def test_a_killed_run_starts_afresh_under_other_settings(killed, cli):
     assert set(texts_in("out.jsonl")) == {"bbbb"}
 
 
+@pytest.mark.parametrize("damage", ["all", "tables", "text"])
+def test_a_damaged_progress_file_costs_only_a_second_reading(killed, cli, damage):
+    with contextlib.closing(sqlite3.connect(journal := Path(".out.jsonl.progress"))) as database:
+        database.execute("PRAGMA wal_checkpoint")
+    whole = journal.read_bytes()
+    spoilt = {"all": b"junk" * 999, "tables": whole[:4096].ljust(len(whole), b"U"), "text": whole.replace(b"aa", b"cc")}
+    journal.write_bytes(spoilt[damage])
+    assert cli(*SLOWLY, "--jobs", 1).exit_code == 0
+    assert texts_in("out.jsonl") == TEXTS
+
+
 def test_a_full_disk_leaves_no_output_and_the_run_goes_on(folder, cli, command):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
     failed = subprocess.run([*command, *SLOWLY], preexec_fn=limit_files, capture_output=True, text=True)
     assert failed.returncode == 9 and "Traceback" not in failed.stderr
-    assert not Path("out.jsonl").exists() and not Path(".out.jsonl.part").exists()
+    assert not Path("out.jsonl").exists() and not list(Path().glob(".*.part"))
     assert "by an earlier run" in cli(*SLOWLY).stderr
     assert texts_in("out.jsonl") == TEXTS
 

@@ -28,7 +28,7 @@ def source_pdf(count=1, encryption=None, **page_entries):
     pdf = pikepdf.new()
     for _ in range(count):
         page = pdf.add_blank_page(page_size=(600, 600))
-        page.Contents = pdf.make_stream(b"2 0 0 2 9 9 cm 0 0 1 rg 50 60 90 40 re f")  # leaves the matrix changed
+        page.Contents = pdf.make_stream(b"2 0 0 2 9 9 cm q 0 0 1 rg 50 60 90 40 re f")  # leaves a `q` open
         for key, value in page_entries.items():
             page[f"/{key}"] = value
     with pdf.open_outline() as outline:
@@ -147,8 +147,20 @@ def test_a_jpeg_is_embedded_as_it_is_and_shown_upright(searchable, make_page, or
     exif[0x0112] = orientation
     jpeg = picture_file("JPEG", exif=exif, dpi=(72, 72))
     data = searchable([make_page("text")], {"scan.png": jpeg})
-    assert jpeg in data
+    assert jpeg[jpeg.index(b"\xff\xdb") :] in data
     assert np.abs(rendered(data) - np.asarray(hwr.scans_of(jpeg)[0].picture())).mean() < 1
+
+
+@pytest.mark.parametrize(("mode", "progressive"), [("RGB", False), ("RGB", True), ("CMYK", False)])
+def test_where_a_photo_was_taken_stays_out_of_the_pdf(searchable, make_page, mode, progressive):
+    exif = Image.Exif()
+    exif[0x8825] = {1: "N", 2: (10.0, 20.0, 30.0), 18: "my home"}
+    photo = picture_file(
+        "JPEG", mode, exif=exif, xmp=b"my home", comment="my home", progressive=progressive, dpi=(72, 72)
+    )
+    data = searchable([make_page("text")], {"scan.png": photo + photo})  # phones append previews and videos
+    assert photo.count(b"my home") == 3 and b"my home" not in data
+    assert np.abs(rendered(data) - Image.open(io.BytesIO(photo)).convert("RGB")).mean() < 2
 
 
 @pytest.mark.parametrize(("kind", "mode"), [("TIFF", "1"), ("TIFF", "L"), ("TIFF", "RGB"), ("JPEG", "CMYK")])

@@ -4,9 +4,8 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -14,14 +13,12 @@ from hwr.batch.inputs import Failure, Input, pages_of
 from hwr.batch.outputs import Folder, Writer
 from hwr.batch.reading import Item, read_in_order
 from hwr.batch.workers import Reader, Workers
-from hwr.errors import InputError, UsageError
-from hwr.files import Protected
+from hwr.documents import Scan
+from hwr.errors import HwrError, UsageError
+from hwr.outputs import is_stream
 from hwr.progress import progress_bar
 from hwr.results import Page
 from hwr.steps import usable_cores
-
-if TYPE_CHECKING:
-    from hwr.batch.journal import Journal
 
 
 class Tally:
@@ -40,7 +37,7 @@ class Tally:
             progress(item)
             yield item
 
-    def fail(self, failure: Failure | InputError) -> None:
+    def fail(self, failure: Failure | HwrError) -> None:
         print(f"hwr: {failure.message if isinstance(failure, Failure) else failure}", file=sys.stderr)
         self.counts["failed"] += 1
         self.exit_code = self.exit_code or failure.exit_code
@@ -58,54 +55,52 @@ class Job(Struct, kw_only=True):
     writer: Writer
     output: Path | None
     to_folder: bool
-    protected: Protected
+    named: bool
+    """The user named the output file, and not just its folder."""
     jobs: int | None
     scheduler: str | None
 
     def run(self) -> Tally:
-        pages = ((index, page) for index, item in enumerate(self.inputs) for page in pages_of(item.source, self.pages))
+        folder = Folder(self.output, self.inputs, self.writer) if self.output and self.to_folder else None
+        pages = self._pages(folder)
         first = list(islice(pages, 2))
         is_batch = len(first) > 1
-        folder = self._check_outputs(is_batch)
+        if not folder:
+            self._check_file(is_batch)
         tally = Tally()
         with ExitStack() as stack:
-            journal = stack.enter_context(self._journal()) if is_batch and self._is_to_disk() else None
+            journal = None
+            if is_batch and self.output and not is_stream(self.output):
+                from hwr.batch.journal import Journal
+
+                journal = stack.enter_context(Journal(self.output, self.to_folder, self.reader.fingerprint))
             workers = stack.enter_context(closing(self._workers(is_batch)))
             show = stack.enter_context(progress_bar(is_batch and bool(self.output or not sys.stdout.isatty())))
             items = tally.watch(
                 read_in_order(chain(first, pages), workers, journal), lambda item: show(str(tally), self._share(item))
             )
             if folder:
-                folder.write(items, self.writer, self.protected.check, tally.fail)
+                folder.write(items, tally.fail)
             else:
-                self.writer.write(items, self.output)
+                self.writer.write(items, self.output, tally.fail, self.named)
         if is_batch or self.output:
             print(tally, file=sys.stderr)
         return tally
 
-    def _check_outputs(self, is_batch: bool) -> Folder | None:
+    def _pages(self, folder: Folder | None) -> Iterator[tuple[int, Scan | Failure]]:
+        for index, item in enumerate(self.inputs):
+            pages = pages_of(item.source, self.pages)
+            yield from zip(repeat(index), folder.admit(index, pages) if folder else pages)
+
+    def _check_file(self, is_batch: bool) -> None:
         """Refuse now what would otherwise fail, or do harm, after hours of reading."""
         form = self.writer.format
-        folder = Folder(self.output, self.inputs, form) if self.output and self.to_folder else None
-        if form.one_page and is_batch and not folder:
+        if form.one_page and is_batch:
             raise UsageError(f"a {form.suffix} file holds one page: give a folder as --output, as in out/")
-        if form.binary and not self.output and sys.stdout.isatty():
+        if self.output:
+            self.writer.protected.check(self.output, self.named)
+        elif form.binary and sys.stdout.isatty():
             raise UsageError(f"{form.suffix} is not for a terminal: give --output")
-        for path in folder.files if folder else filter(None, [self.output]):
-            self.protected.check(path)
-        return folder
-
-    def _is_to_disk(self) -> bool:
-        return bool(self.output and (self.to_folder or self.output.is_file() or not self.output.exists()))
-
-    def _journal(self) -> "Journal":
-        from hwr.batch.journal import Journal
-
-        assert self.output
-        path = (
-            self.output / ".hwr-progress" if self.to_folder else self.output.with_name(f".{self.output.name}.progress")
-        )
-        return Journal(path, self.reader.fingerprint)
 
     def _workers(self, is_batch: bool) -> Workers:
         if self.scheduler:

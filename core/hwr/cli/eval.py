@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from hwr.cli import shared
 from hwr.errors import UsageError
-from hwr.files import Protected
+from hwr.outputs import Protected
 
 if TYPE_CHECKING:
     from hwr.evaluation import Scores
@@ -55,9 +55,9 @@ def command(
     from hwr.progress import progress_bar
 
     samples = hwr.read_dataset(dataset)
+    protected = Protected([dataset, profile, model, lexicon, *(sample.image for sample in samples)])
     if report:
-        images = [sample.image for sample in samples]
-        Protected([dataset, *dataset.glob("labels.*"), profile, model, lexicon, *images]).check(report)
+        protected.check(report)
     samples = spread(samples, limit or len(samples))
     spellings = tuple(map(_spellings, same or ()))
     scoring = hwr.Scoring(
@@ -85,9 +85,10 @@ def command(
     whole = Scores([case for part in parts for case in part.cases], sum(part.seconds for part in parts))
     (_print_json if form == "json" else _print_text)(whole, parts if folds else [], confusions)
     if report:
-        from hwr.report import write_report
+        from hwr.report import report_of
 
-        write_report(report, f"{profile or model} on {dataset}", whole)
+        with protected.write(report) as file:
+            file.write(report_of(f"{profile or model} on {dataset}", whole).encode(errors="replace"))
 
 
 def _spellings(pair: str) -> tuple[str, str]:

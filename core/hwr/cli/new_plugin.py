@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from hwr.errors import OutputError, UsageError
-from hwr.files import atomic_write
 from hwr.hooks import API_VERSION
+from hwr.outputs import atomic_write
 
 TEMPLATE = Path(__file__).with_name("plugin_template")
 NAME = re.compile(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*")

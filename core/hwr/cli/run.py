@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 from hwr.cli import shared
 from hwr.errors import UsageError, unknown
 from hwr.exports import FORMATS
-from hwr.files import Protected
+from hwr.outputs import Protected
 
 _SPREADSHEETS = (FORMATS["csv"], FORMATS["xlsx"])
 
@@ -48,6 +48,7 @@ def command(
     inputs = list_inputs(sources)
     is_one_file = [item.source for item in inputs] == sources[:1]
     to_folder = target is not None and _is_folder(str(output), is_one_file)
+    named = not to_folder
     own_files: list[object] = [profile, model, lexicon, form]
     changes = shared.parse_settings(settings)
     reader: Reader
@@ -59,7 +60,7 @@ def command(
             raise UsageError("--as, --allow, --pattern, --lexicon and --debug do not go with --form")
         layout = load_form(form)
         reader = FormReader(layout, hwr.load(profile, model, settings=changes) if profile or model else None)
-        writer = Writer(chosen, reader.language, layout.columns)
+        language, columns = reader.language, layout.columns
         own_files += layout.files
         if target and to_folder and chosen in _SPREADSHEETS:  # the sides of one form may be separate inputs
             target, to_folder = target / f"{form.stem}{chosen.suffix}", False
@@ -68,7 +69,7 @@ def command(
             profile, model, level=level, allow=allow, pattern=pattern, lexicon=lexicon, settings=changes
         )
         reader = recognizer.portable() if scheduler else recognizer
-        writer = Writer(chosen, recognizer.profile.language, ())
+        language, columns = recognizer.profile.language, ()
         own_files.append(recognizer.profile.model)
         if debug:
             from hwr.debugging import DebugReader
@@ -83,10 +84,10 @@ def command(
         reader=reader,
         inputs=inputs,
         pages=parse_pages(pages) if pages else None,
-        writer=writer,
+        writer=Writer(chosen, language, columns, Protected([*own_files, *sources, *(i.source for i in inputs)])),
         output=target,
         to_folder=to_folder,
-        protected=Protected([*own_files, *(item.source for item in inputs)]),
+        named=named,
         jobs=jobs,
         scheduler=scheduler,
     )

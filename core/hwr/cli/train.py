@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hwr.cli.shared import ProfileOption, SeedOption, SettingsOption, parse_settings
-from hwr.errors import InputError, OutputError, UsageError
-from hwr.files import Protected
+from hwr.errors import InputError, UsageError
+from hwr.outputs import Protected
 
 _FONT_SUFFIXES = frozenset((".ttf", ".otf", ".ttc"))
 
@@ -50,9 +50,7 @@ def command(
     font_files = [file for path in fonts or () for file in _font_files(path)]
     tables = [file for dataset in datasets or () for file in (dataset, *dataset.glob("labels.*"))]
     inputs = [start_file, chosen.origin, *tables, *font_files, *(text or ()), *(sample.image for sample in samples)]
-    Protected(inputs).check(output)
-    if output.is_dir():
-        raise OutputError(f"{output} is a folder; --output names the model file")
+    Protected(inputs).check_model(output)
     output.parent.mkdir(parents=True, exist_ok=True)
 
     checkpoint = output.with_name(f".{output.name}.checkpoint")

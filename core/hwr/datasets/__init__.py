@@ -29,14 +29,14 @@ def read_dataset(path: str | os.PathLike[str]) -> list[Sample]:
     samples = [structs.replace(sample, image=_on_disk(sample), text=tidy(sample.text)) for sample in found]
     if not samples:
         raise DatasetError(f"{path}: no labelled images")
-    _refuse("missing image", dict.fromkeys(s.image for s in samples if not os.path.isfile(str(s.image))))  # noqa: PTH113
+    _refuse("missing image", dict.fromkeys(s.image for s in samples if not os.path.isfile(str(s.image))))
     return samples
 
 
 def _on_disk(sample: Sample) -> Path:
     """Tables are read as NFC, but a Mac may have left the file's name decomposed."""
     path = str(sample.image)
-    return Path(path if path.isascii() or os.path.exists(path) else unicodedata.normalize("NFD", path))  # noqa: PTH110
+    return Path(path if path.isascii() or os.path.exists(path) else unicodedata.normalize("NFD", path))
 
 
 def _of_folder(folder: Path) -> Iterable[Sample]:

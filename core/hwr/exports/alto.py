@@ -1,13 +1,12 @@
 """ALTO 4.4."""
 
-import shutil
 from collections.abc import Iterable, Mapping
-from tempfile import TemporaryFile
 from typing import BinaryIO
 from xml.etree.ElementTree import Element, indent
 
 from hwr.exports.formats import Context
 from hwr.exports.markup import VERSION, XML_DECLARATION, add, blocks_of, clockwise_turn, serialised
+from hwr.exports.scratch import assembled
 from hwr.results import Box, Line, Page
 
 _OPENING = b"""<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#" SCHEMAVERSION="4.4"
@@ -19,16 +18,14 @@ _OPENING = b"""<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#" SCHEMAVERS
 def write_alto(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
     # The description comes first and names every source, so the layout waits on disk.
     first_pages: dict[str, str] = {}
-    with TemporaryFile() as layout:
+    with assembled(out) as path, path.open("wb") as layout:
         for number, page in enumerate(pages, 1):
             first_pages.setdefault(page.source, f"page_{number}")
             layout.write(serialised(_page(page, f"page_{number}", context.language)))
-        if not first_pages:
-            return  # the schema has no document without a page
-        out.write(XML_DECLARATION + _OPENING + serialised(_description(first_pages)) + b"<Layout>\n")
-        layout.seek(0)
-        shutil.copyfileobj(layout, out)
-    out.write(b"</Layout>\n</alto>\n")
+        if first_pages:  # the schema has no document without a page
+            layout.write(b"</Layout>\n</alto>\n")
+            layout.flush()
+            out.write(XML_DECLARATION + _OPENING + serialised(_description(first_pages)) + b"<Layout>\n")
 
 
 def _description(first_pages: Mapping[str, str]) -> Element:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from msgspec import Struct
 
-from hwr.errors import UsageError
+from hwr.errors import InputError, UsageError
 from hwr.results import Column, Page
 
 if TYPE_CHECKING:
@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 
 def _no_scan(page: Page) -> "Scan":
     raise UsageError(f"this format shows the picture of {page.source}, so its Context needs `scan`")
+
+
+def _raise(error: InputError) -> None:
+    raise error
 
 
 class Context(Struct, frozen=True, kw_only=True):
@@ -28,6 +32,8 @@ class Context(Struct, frozen=True, kw_only=True):
     """Finds what a page was read from."""
     follows_failure: Callable[[Page], bool] = lambda page: False
     """Whether the input just before a page could not be read. A form's sides are never joined across such a gap."""
+    left_out: Callable[[InputError], None] = _raise
+    """Is told of a source that cannot go into this format. If it returns, the others are still written."""
 
 
 class Format(Struct, frozen=True):

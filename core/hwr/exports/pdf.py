@@ -1,11 +1,11 @@
 """Searchable PDF: the source's own pages, with the text that was read laid invisibly over them."""
 
-import shutil
-from collections.abc import Iterable
-from io import BytesIO
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import BytesIO, FileIO
 from itertools import chain, groupby
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from pikepdf import Dictionary, Job, Matrix, Name, Object, PasswordError, Pdf, PdfError, Rectangle, StreamDecodeLevel
@@ -16,57 +16,91 @@ from hwr.errors import InputError
 from hwr.exports.formats import Context
 from hwr.exports.pdf_pictures import add_picture_page
 from hwr.exports.pdf_text import TextLayers, turned_square
+from hwr.exports.scratch import assembled
+from hwr.images import reading
 from hwr.results import Page
 
 _LAYER = Name("/HwrText")
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _PICTURES_PER_PART = 8  # a part's pictures are in memory until it is saved
 
 
 def write_pdf(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
     """Each source PDF, and each few pictures, becomes a part on disk; qpdf then streams the parts into one."""
 
-    def part_of(entry: tuple[int, tuple[Page, Scan]]) -> str | int:
+    def part_of(entry: tuple[int, tuple[Page, Scan]]) -> object:
         index, (_, scan) = entry
-        return scan.source if scan.is_pdf else index // _PICTURES_PER_PART
+        return (scan.source, scan.content) if scan.is_pdf else index // _PICTURES_PER_PART
 
-    with TemporaryDirectory(prefix="hwr-") as scratch:
-        parts: list[Path] = []
+    parts: list[Path] = []
+    failures: list[InputError] = []
+    with assembled(out) as whole:
         for _, entries in groupby(enumerate((page, context.scan(page)) for page in pages), part_of):
-            parts.append(Path(scratch, f"{len(parts)}.pdf"))
-            _write_part((entry for _, entry in entries), parts[-1], context.language)
+            part = whole.with_name(f"{len(parts)}.pdf")
+            try:
+                _write_part((entry for _, entry in entries), part, context.language, failures)
+            except InputError as failure:
+                failures.append(failure)
+            parts += [part] * part.exists()
+        fatal = failures.pop() if failures and not parts else None
+        for each in failures:
+            context.left_out(each)
+        if fatal:
+            raise fatal
         if parts:
-            with _merged(parts, Path(scratch, "whole.pdf")).open("rb") as whole:
-                shutil.copyfileobj(whole, out)
+            _merge(parts, whole)
 
 
-def _write_part(entries: Iterable[tuple[Page, Scan]], path: Path, language: str) -> None:
-    entries = iter(entries)
+def _write_part(entries: Iterator[tuple[Page, Scan]], path: Path, language: str, failures: list[InputError]) -> None:
+    """A picture that fails is added to `failures`. A PDF fails as a whole."""
     _, source = first = next(entries)
     try:
-        with _open(source) if source.is_pdf else Pdf.new() as pdf:
+        with _opened(source) if source.is_pdf else Pdf.new() as pdf:
             layers = TextLayers(pdf)
             targets = list(pdf.pages)
             for page, scan in chain([first], entries):
-                target = targets[scan.frame] if scan.is_pdf else add_picture_page(pdf, scan)
-                _lay_over(pdf, target, layers.layer(page, _displayed_area(target)))
+                try:
+                    target = targets[scan.frame] if scan.is_pdf else add_picture_page(pdf, scan)
+                except InputError as failure:
+                    failures.append(failure)
+                    continue
+                _lay_under(pdf, target, layers.layer(page, _displayed_area(target)))
                 if not scan.is_pdf:
                     target.Rotate = -page.turn % 360
             layers.finish()
             if Name.Lang not in pdf.Root:
                 pdf.Root.Lang = language
-            # Streams are copied as they are, and a file that opens without a password keeps its restrictions.
-            pdf.save(
-                path,
-                stream_decode_level=None if pdf.is_encrypted else StreamDecodeLevel.none,
-                encryption=pdf.is_encrypted,
-                fix_metadata_version=False,
-            )
-    except (PdfError, PasswordError) as cause:
+            if pdf.pages:
+                _save(pdf, path)
+    except (PdfError, PasswordError, IndexError) as cause:
+        path.unlink(missing_ok=True)
         raise InputError(f"{source.source}: cannot be copied into a searchable PDF: {cause}") from cause
 
 
-def _open(scan: Scan) -> Pdf:
-    return Pdf.open(BytesIO(scan.content) if isinstance(scan.content, bytes) else scan.content)
+@contextmanager
+def _opened(scan: Scan) -> Iterator[Pdf]:
+    with reading(scan.source):
+        # By its descriptor, since pikepdf cannot take a name that is not Unicode.
+        content = scan.content
+        file = BytesIO(content) if isinstance(content, bytes) else FileIO(os.open(content, _READ_BYTES))
+    with file, Pdf.open(file) as pdf:
+        if _is_signed(pdf):
+            raise InputError(f"{scan.source}: it is signed, and adding text would void that; choose another format")
+        yield pdf
+
+
+def _is_signed(pdf: Pdf) -> bool:
+    return Name.AcroForm in pdf.Root and any(
+        isinstance(item, Dictionary) and isinstance(value := item.get(Name.V), Dictionary) and Name.ByteRange in value
+        for item in pdf.objects
+    )
+
+
+def _save(pdf: Pdf, path: Path) -> None:
+    """Streams are copied as they are, and a file that opens without a password keeps its restrictions."""
+    level = None if pdf.is_encrypted else StreamDecodeLevel.none
+    with path.open("wb") as file:
+        pdf.save(file, stream_decode_level=level, encryption=pdf.is_encrypted, fix_metadata_version=False)
 
 
 def _displayed_area(target: PdfPage) -> Matrix:
@@ -77,22 +111,23 @@ def _displayed_area(target: PdfPage) -> Matrix:
     return turned_square(int(target.obj.get(Name.Rotate, 0))) @ stretched
 
 
-def _lay_over(pdf: Pdf, target: PdfPage, layer: Object) -> None:
-    """A layer from an earlier run is replaced, so that the text is not doubled."""
+def _lay_under(pdf: Pdf, target: PdfPage, layer: Object) -> None:
+    """It is drawn first, since the page's content may leave any state behind. A layer from an earlier run goes."""
     # Pages may share these dictionaries, so each gets its own.
     resources = Dictionary(dict(target.obj.get(Name.Resources, Dictionary()).items()))
     drawn = Dictionary(dict(resources.get(Name.XObject, Dictionary()).items()))
     if _LAYER not in drawn:
-        target.contents_add(pdf.make_stream(b"q\n"), prepend=True)
-        target.contents_add(pdf.make_stream(b"\nQ %b Do\n" % _LAYER.unparse()))
+        target.contents_add(pdf.make_stream(b"%b Do\n" % _LAYER.unparse()), prepend=True)
     drawn[_LAYER] = layer
     resources.XObject = drawn
     target.Resources = resources
 
 
-def _merged(parts: list[Path], path: Path) -> Path:
+def _merge(parts: list[Path], path: Path) -> None:
     if len(parts) == 1:
-        return parts[0]
-    options = ["--no-warn", "--decode-level=none", "--remove-unreferenced-resources=no"]
-    Job(["qpdf", *options, str(parts[0]), "--pages", *map(str, parts), "--", str(path)]).run()
-    return path
+        parts[0].rename(path)
+        return
+    options = ["--no-warn", "--remove-unreferenced-resources=no"]
+    job = Job(["qpdf", *options, str(parts[0]), "--pages", *map(str, parts), "--", str(path)])
+    with job.create_pdf() as pdf:  # a job that writes the file itself does not notice a full disk
+        _save(pdf, path)

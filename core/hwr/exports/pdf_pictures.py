@@ -1,5 +1,6 @@
 """A picture as a PDF page, with no loss of quality."""
 
+import re
 import zlib
 from io import BytesIO
 
@@ -8,13 +9,17 @@ from pikepdf import Page as PdfPage
 from PIL import ExifTags, Image, ImageChops
 
 from hwr.documents import Scan
-from hwr.images import open_image
+from hwr.images import open_image, reading
 
 _USUAL_DPI = 300
 _POINTS_PER_INCH = 72
 _SMALLEST_SIDE, _LARGEST_SIDE = 3, 14_400  # the format's limits, in points
 _PHOTO_FORMATS = {"JPEG", "MPO", "HEIF", "AVIF"}
 _PHOTO_QUALITY = 92
+
+_JPEG_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
+_JPEG_END = b"\xff\xd9"
+_JPEG_METADATA = {*range(0xE1, 0xEE), 0xEF, 0xFE}  # comments, and all applications' but the two that state its colours
 
 # For each EXIF orientation, how the stored picture lies on the unit square.
 _ORIENTATIONS = {
@@ -30,11 +35,11 @@ _ORIENTATIONS = {
 
 def add_picture_page(pdf: Pdf, scan: Scan) -> PdfPage:
     picture = scan.picture()
-    with open_image(scan.content) as stored:
+    with reading(scan.name), open_image(scan.content) as stored:
         if stored.format in {"JPEG", "MPO"} and stored.mode in {"L", "RGB"}:
             placement = _ORIENTATIONS.get(stored.getexif().get(ExifTags.Base.Orientation, 1), Matrix())
             jpeg = scan.content if isinstance(scan.content, bytes) else scan.content.read_bytes()
-            image = _image(pdf, stored, jpeg, Name.DCTDecode)
+            image = _image(pdf, stored, _without_metadata(jpeg), Name.DCTDecode)
         else:
             placement = Matrix()
             image = _photo(pdf, picture) if stored.format in _PHOTO_FORMATS else _lossless(pdf, picture)
@@ -43,6 +48,16 @@ def add_picture_page(pdf: Pdf, scan: Scan) -> PdfPage:
     page.Resources = Dictionary(XObject=Dictionary(Picture=image))
     page.Contents = pdf.make_stream(b"q %b cm /Picture Do Q" % (placement @ Matrix().scaled(*size)).encode())
     return page
+
+
+def _without_metadata(jpeg: bytes) -> bytes:
+    """The same pixels, less what says where and by whom they were taken, and any picture or video after them."""
+    kept, place = [], 0
+    while (marker := _JPEG_MARKER.search(jpeg, place)) and marker[0] != _JPEG_END:
+        end = marker.end() + int.from_bytes(jpeg[marker.end() : marker.end() + 2])
+        kept.append(jpeg[place : marker.start() if marker[0][1] in _JPEG_METADATA else end])
+        place = end
+    return b"".join([*kept, jpeg[place : marker.end() if marker else None]])
 
 
 def _size_in_points(picture: Image.Image) -> tuple[float, float]:
@@ -56,7 +71,7 @@ def _size_in_points(picture: Image.Image) -> tuple[float, float]:
 def _photo(pdf: Pdf, picture: Image.Image) -> Object:
     """A photo in a codec that PDF lacks would be ten times its size without JPEG."""
     picture.save(jpeg := BytesIO(), "JPEG", quality=_PHOTO_QUALITY)
-    return _image(pdf, picture, jpeg.getvalue(), Name.DCTDecode)
+    return _image(pdf, picture, _without_metadata(jpeg.getvalue()), Name.DCTDecode)
 
 
 def _lossless(pdf: Pdf, picture: Image.Image) -> Object:

@@ -1,21 +1,18 @@
 """An Excel workbook, in which text stays text and doubtful cells are tinted."""
 
-import shutil
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
-from hwr.errors import OutputError
 from hwr.exports.formats import Context
 from hwr.exports.markup import legal_text
 from hwr.exports.rows import Cell, header_of, rows_of
+from hwr.exports.scratch import assembled
 from hwr.results import Page
 
 _ROWS_PER_SHEET = 1_048_575  # Excel's limit, less the header
@@ -26,15 +23,12 @@ _NARROW, _WIDE = 11, 24
 
 
 def write_xlsx(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
-    with TemporaryDirectory(prefix="hwr-") as scratch:
-        path = Path(scratch, "book.xlsx")
+    with assembled(out) as path:
         try:
-            with Workbook(path, {"constant_memory": True, "tmpdir": scratch}) as workbook:
+            with Workbook(path, {"constant_memory": True, "tmpdir": path.parent}) as workbook:
                 _Sheets(workbook, header_of(context)).fill(rows_of(pages, context))
-        except FileCreateError as cause:
-            raise OutputError(f"cannot write the workbook: {cause}") from cause
-        with path.open("rb") as whole:
-            shutil.copyfileobj(whole, out)
+        except FileCreateError as wrapped:
+            raise wrapped.args[0] from None
 
 
 class _Sheets:

@@ -39,7 +39,7 @@ def make(
         raise hwr.UsageError("give the characters to collect, or a --profile that has an alphabet")
     sheets = list(paginate(list(dict.fromkeys(wanted)), repeat))
     content = draw_sheets(sheets, font or ())
-    with hwr.atomic_write(output) as file:
+    with hwr.Protected(font or ()).write(output) as file:
         file.write(content)
     print(f"{output}: {len(sheets)} page{'s' * (len(sheets) > 1)}", file=sys.stderr)
 
