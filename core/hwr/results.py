@@ -139,6 +139,8 @@ class Page(Struct, frozen=True, omit_defaults=True):
     """The lines of `fields[i]` are those whose `block` is `i`."""
     mirrored: bool = False
     """The source had to be flipped left to right, before it was turned, for its writing to stand upright."""
+    pair: int = 0
+    """Where a person has said that a front and the back after it are one form, both have this number."""
 
     @property
     def text(self) -> str:

@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import structs
 
 from hwr import Box, Column, Field, Page
 
@@ -141,6 +142,14 @@ def test_a_gap_in_a_cameras_count_is_reported(export, front, back, is_doubted):
     pages = [form_page(source=f"{front}.jpg"), form_page(source=f"{back}.jpg", side=2)]
     (row,) = records(export("csv", pages, columns=TWO_SIDES))
     assert bool(row["problems"]) == is_doubted
+
+
+@pytest.mark.parametrize("same_as", ["", "front"])
+def test_sides_that_a_person_has_joined_stay_joined_and_undoubted(export, same_as):
+    sides = [form_page(field("front", "A")), form_page(field("back", "a"), source="late.jpg", side=2)]
+    pages = [form_page(field("back", "b"), page=9, side=2), *(structs.replace(side, pair=1) for side in sides)]
+    rows = records(export("csv", pages, columns=(Column("front"), Column("back", side=2, same_as=same_as))))
+    assert [(row["front"], row["back"], bool(row["problems"])) for row in rows] == [("", "b", True), ("A", "a", False)]
 
 
 def joined_by_card(export, stack):

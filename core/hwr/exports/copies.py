@@ -33,6 +33,10 @@ class Copy(Struct, frozen=True):
         return bool(self.front and self.back)
 
     @property
+    def is_vouched_for(self) -> bool:
+        return self.is_pair and bool(self.pages[0].pair)
+
+    @property
     def fields(self) -> list[Field]:
         return [field for page in self.pages for field in page.fields]
 
@@ -55,7 +59,7 @@ def _paired(pages: Iterable[Page], context: Context) -> Iterator[tuple[Copy, boo
     for page in pages:
         after_gap = context.follows_failure(page) or _skips_pages(previous, page)
         previous = page
-        if front and page.side == BACK and not after_gap and _may_be_one_sheet(front, page):
+        if front and page.side == BACK and _may_be_one_sheet(front, page, after_gap):
             yield Copy(front, page), front_after_gap
             front = None
             continue
@@ -75,8 +79,10 @@ def _skips_pages(previous: Page | None, page: Page) -> bool:
     return page.page > expected
 
 
-def _may_be_one_sheet(front: Page, back: Page) -> bool:
-    """They are consecutive pages of a document, or single pictures in one folder."""
+def _may_be_one_sheet(front: Page, back: Page, parted_by_gap: bool) -> bool:
+    """A person says so, or they are consecutive pages of a document, or single pictures in one folder."""
+    if front.pair or back.pair or parted_by_gap:
+        return front.pair == back.pair != 0
     if front.source == back.source:
         return back.page == front.page + 1
     return front.page == back.page == 1 and PurePath(front.source).parent == PurePath(back.source).parent
@@ -96,7 +102,7 @@ def _with_doubts(paired: Iterable[tuple[Copy, bool]]) -> Iterator[Copy]:
             yield _doubted(held) if _strays(copy, held, after_gap) else held
         if not copy.is_pair:
             out_of_step = not copy.front and (out_of_step or not after_gap)
-        elif _opens_document(copy.pages):
+        elif copy.is_vouched_for or _opens_document(copy.pages):
             out_of_step = False
         elif out_of_step or _breaks_sequence(*copy.pages) or (held and held.front and _strays(held, copy, after_gap)):
             copy = _doubted(copy)
@@ -109,7 +115,7 @@ def _strays(lone: Copy, pair: Copy, parted_by_gap: bool) -> bool:
     """Whether a side beside a pair lacks its partner for no known reason."""
     sources = {page.source for page in pair.pages}
     is_other_document = len(sources) == 1 and lone.pages[0].source not in sources
-    return pair.is_pair and not lone.is_pair and not parted_by_gap and not is_other_document
+    return pair.is_pair and not (pair.is_vouched_for or lone.is_pair or parted_by_gap or is_other_document)
 
 
 def _doubted(pair: Copy) -> Copy:
@@ -143,7 +149,7 @@ class _SharedField(Struct, frozen=True):
                 pairs[id(front)] = pairs[id(back)] = [front, back]
 
         for front, back in neighbours:
-            if self._key(front) == self._key(back):
+            if front.pair or self._key(front) == self._key(back):
                 pair(front, back)
         backs: dict[str, deque[Page]] = defaultdict(deque)
         for page in pages:
@@ -167,6 +173,8 @@ class _SharedField(Struct, frozen=True):
 
     def _problem(self, front: Page, back: Page, uses: Counter[tuple[int, str]], adjacent: bool) -> str:
         key, name = self._key(front), self.column.same_as
+        if front.pair:
+            return ""
         if not key or key != self._key(back):
             return f"the sides may be of different forms: {name} is not the same on both"
         if uses[FRONT, key] > 1 or uses[BACK, key] > 1:
