@@ -5,6 +5,7 @@ from .arrays import pack_texts as pack_texts
 from .arrays import unpack_texts as unpack_texts
 from .constraints import Constraint as Constraint
 from .constraints import constrain as constrain
+from .datasets import Outline as Outline
 from .datasets import Sample as Sample
 from .datasets import read_dataset as read_dataset
 from .documents import IMAGE_SUFFIXES as IMAGE_SUFFIXES

@@ -40,6 +40,11 @@ def test_a_table_as_people_save_it(images, text):
     assert labels(table(text)) == ['Số 3, "A"', "ệ"]
 
 
+def test_a_spreadsheet_quotes_a_label_with_a_line_break(images):
+    assert labels(table('path\ttext\r\n1.png\t"a\n""b"""\r\n2.png\tc\r\n')) == ['a\n"b"', "c"]
+    assert labels(table('path\ttext\n1.png\t"a\n2.png\tb"\n')) == ['"a', 'b"']
+
+
 def test_quotation_marks_in_a_plain_table_are_text(images):
     assert labels(table('path\ttext\n1.png\t" giấy "\n2.png\t" a\\nb\n')) == ['" a\nb', '" giấy "']
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from msgspec import structs
 
-from hwr.datasets.layouts import read_layout
+from hwr.datasets.layouts import read_layouts
+from hwr.datasets.outline import Outline
 from hwr.datasets.sample import Sample
 from hwr.datasets.table import read_table
 from hwr.documents import IMAGE_SUFFIXES, files_below
@@ -15,7 +16,7 @@ from hwr.errors import DatasetError
 from hwr.files import read_text
 from hwr.texts import tidy
 
-__all__ = ["Sample", "read_dataset"]
+__all__ = ["Outline", "Sample", "read_dataset"]
 
 _NAMED_AT_MOST = 5
 
@@ -47,9 +48,7 @@ def _of_folder(folder: Path) -> Iterable[Sample]:
     images = [file for file in files if file.suffix.lower() in IMAGE_SUFFIXES]
     if transcripts := [file for file in files if file.name.lower().endswith(".gt.txt")]:
         return _of_pairs(images, transcripts)
-    by_stem = {image.with_suffix(""): image for image in images}
-    layouts = [file for file in files if file.suffix.lower() == ".xml"]
-    if lines := [line for file in layouts for line in read_layout(file, by_stem.get(file.with_suffix("")))]:
+    if lines := read_layouts([file for file in files if file.suffix.lower() == ".xml"], images):
         return lines
     if any(image.parent != folder for image in images):
         return _of_class_folders(folder, images)

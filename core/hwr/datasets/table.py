@@ -11,7 +11,7 @@ from hwr.files import read_text
 
 _NEEDED = ("path", "text")
 _SEPARATORS = "\t;,|"
-_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")*+)"(?![^\t\n])')
 
 
 def read_table(path: Path) -> Iterator[Sample]:
@@ -56,5 +56,6 @@ def _header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
 
 def _is_quoted(header: str, body: list[str]) -> bool:
     """Quotation marks in a TSV are text, unless they all stand just where a spreadsheet would have put them."""
-    marked = [cell for line in body for cell in line.split("\t") if '"' in cell]
-    return '"' in header or all(_QUOTED.fullmatch(cell) and re.search('[",;]', cell[1:-1]) for cell in marked)
+    pieces = _QUOTED_CELL.split("\n".join(body))
+    outside, inside = pieces[::2], pieces[1::2]
+    return '"' in header or ('"' not in "".join(outside) and all(re.search('[",;\n]', cell) for cell in inside))
