@@ -1,4 +1,4 @@
-"""Builds the steps that a profile names, checks that they fit together, and hands them what they have learnt."""
+"""Builds the steps that a profile names, and checks that they fit together."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,8 +7,7 @@ from typing import Any, NamedTuple, get_args, get_origin
 from msgspec import structs, to_builtins
 
 from hwr import plugins
-from hwr.errors import HwrError, ModelError, PluginError, ProfileError, StepError, unknown
-from hwr.models import Model
+from hwr.errors import HwrError, PluginError, ProfileError, StepError, unknown
 from hwr.options import convert_table, convert_value
 from hwr.profiles import Profile, Table
 from hwr.results import Level
@@ -75,34 +74,6 @@ class Chain:
         tables = {stage: tuple(link.table for link in self.at(stage)) for stage in plugins.STAGES[:-1]}
         return structs.replace(self.profile, **tables, classify=self.links[-1].table)
 
-    def restore(self, model: Model, links: list[Link] | None = None) -> None:
-        """Give the steps, or some of them, their arrays. They must be set as they were in training."""
-        links = self.links if links is None else links
-        trained = Chain(model.own_profile())
-        shaping = self.at("extract", "classify")
-        if self.links[-1] in links and (before := _keys(trained.at("extract", "classify"))) != _keys(shaping):
-            raise ModelError(
-                f"{model.origin} was trained with {before}, but {self.profile.origin} has {_keys(shaping)}"
-            )
-        tables = {link.key: link.table for link in trained.links}
-        for link in links:
-            for key, step in family(link.key, link.step):
-                step.state = model.state(key)
-            if link.key in tables and (link in shaping or needs_model(link.step)):
-                self._check_unchanged(link.key, link.step, link.table, tables[link.key], model)
-            if needs_model(link.step) and not link.step.state:
-                raise ModelError(f"{model.origin} holds nothing for {link.key}")
-
-    def _check_unchanged(self, key: str, step: Step, now: Table, then: Table, model: Model) -> None:
-        for option, value in now.items():
-            old, inner = then.get(option), getattr(step, option, None)
-            if isinstance(inner, Step) and isinstance(old, dict):
-                self._check_unchanged(f"{key}.{option}", inner, value, old, model)
-            elif value != old and option not in step.tunable:
-                raise ModelError(
-                    f"{self.profile.origin}: {key}: {option} is {value!r}, but {model.origin} was trained with {old!r}"
-                )
-
     def _check_kinds(self) -> None:
         giver, kind = "the segment stage", "regions"
         for link in self.at("extract", "classify"):
@@ -152,10 +123,6 @@ def family(key: str, step: Step) -> Iterator[tuple[str, Step]]:
 
 def needs_model(step: Step) -> bool:
     return step.needs_state or hasattr(step, "fit")
-
-
-def _keys(links: list[Link]) -> str:
-    return ", ".join(link.key for link in links)
 
 
 def _stage_of(kind: Any) -> str | None:

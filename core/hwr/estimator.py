@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from hwr.datasets import Sample
-from hwr.images import Source, load_image
+from hwr.inputs.images import Source, load_image
 from hwr.profiles import Profile, load_profile
 from hwr.recognizer import load
 from hwr.steps import Training

@@ -51,3 +51,27 @@ def profiles() -> Offers:
 def commands() -> Offers:
     """Subcommands of `hwr`: a function with typer's annotations, or a `typer.Typer`. `hwr --help` imports them."""
     raise NotImplementedError
+
+
+@hookspec
+def formats() -> Offers:
+    """`Format` objects, for `--format NAME`. `hwr run` imports them."""
+    raise NotImplementedError
+
+
+@hookspec
+def readers() -> Offers:
+    """`ReaderOption` objects, for `--NAME VALUE`. `hwr run` imports them."""
+    raise NotImplementedError
+
+
+@hookspec
+def fonts() -> Offers:
+    """Fonts in which to show a script, each as `"package:file.ttf"`."""
+    raise NotImplementedError
+
+
+@hookspec
+def currencies() -> Offers:
+    """Not references: what a script writes beside an amount, such as `"zł"`, and its ISO 4217 code."""
+    raise NotImplementedError

@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from hwr.arrays import State
+from hwr.chain import Chain, Link, family, needs_model
 from hwr.errors import ModelError
 from hwr.outputs import atomic_write
 from hwr.profiles import Profile, Table
+from hwr.steps import Step
 
 FORMAT = 1
 
@@ -43,8 +45,6 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, eq=False):
         cls, profile: Profile, states: Mapping[str, State], alphabet: str | None = None, card: Table | None = None
     ) -> Self:
         """A model from what each step, by name, has learnt."""
-        from hwr.chain import Chain
-
         arrays = {f"{key}/{name}": array for key, state in states.items() for name, array in state.items()}
         table = Chain(profile).written_out().to_table()
         return cls(profile=table, arrays=arrays, alphabet=alphabet or profile.alphabet, card=card or {})
@@ -73,6 +73,22 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, eq=False):
         """One step's arrays."""
         return _Within(self.arrays, f"{key}/")
 
+    def restore(self, chain: Chain, links: list[Link] | None = None) -> None:
+        """Give a chain's steps, or some of them, their arrays. They must be set as they were in training."""
+        links = chain.links if links is None else links
+        trained, origin = Chain(self.own_profile()), chain.profile.origin
+        shaping = chain.at("extract", "classify")
+        if chain.links[-1] in links and (before := _keys(trained.at("extract", "classify"))) != _keys(shaping):
+            raise ModelError(f"{self.origin} was trained with {before}, but {origin} has {_keys(shaping)}")
+        tables = {link.key: link.table for link in trained.links}
+        for link in links:
+            for key, step in family(link.key, link.step):
+                step.state = self.state(key)
+            if link.key in tables and (link in shaping or needs_model(link.step)):
+                self._check_unchanged(f"{origin}: {link.key}", link.step, link.table, tables[link.key])
+            if needs_model(link.step) and not link.step.state:
+                raise ModelError(f"{self.origin} holds nothing for {link.key}")
+
     def own_profile(self) -> Profile:
         table = {key: value for key, value in self.profile.items() if key not in ("model", "sample")}
         return Profile.from_table(table, self.origin)
@@ -88,6 +104,18 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, eq=False):
         for key in sorted(self.arrays):
             hashed.update(key.encode() + self.arrays[key].tobytes())
         return hashed.hexdigest()
+
+    def _check_unchanged(self, where: str, step: Step, now: Table, then: Table) -> None:
+        for option, value in now.items():
+            old, inner = then.get(option), getattr(step, option, None)
+            if isinstance(inner, Step) and isinstance(old, dict):
+                self._check_unchanged(f"{where}.{option}", inner, value, old)
+            elif value != old and option not in step.tunable:
+                raise ModelError(f"{where}: {option} is {value!r}, but {self.origin} was trained with {old!r}")
+
+
+def _keys(links: list[Link]) -> str:
+    return ", ".join(link.key for link in links)
 
 
 def _plain(number: Any) -> Any:

@@ -61,7 +61,7 @@ class Protected:
             raise UsageError(f"{output} is an input, and would be overwritten: choose another output")
 
     def _is_guarded(self, output: Path, named: bool) -> bool:
-        from hwr.documents import is_picture
+        from hwr.inputs.scans import is_picture
 
         target = output.resolve()
         in_input = any(_identity(folder) in self._identities for folder in target.parents if os.path.isdir(folder))

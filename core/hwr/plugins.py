@@ -7,15 +7,17 @@ from importlib.metadata import EntryPoint, entry_points
 from importlib.resources import files
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import pluggy
 
 from hwr import hooks
-from hwr.errors import PluginError
+from hwr.errors import PluginError, UsageError, unknown
+
+T = TypeVar("T")
 
 STAGES = ("preprocess", "segment", "extract", "classify")
-HOOKS = (*STAGES, "profiles", "commands")
+HOOKS = (*STAGES, "profiles", "commands", "formats", "readers", "fonts", "currencies")
 
 
 class Plugin(NamedTuple):
@@ -27,6 +29,10 @@ class Plugin(NamedTuple):
     @property
     def name(self) -> str:
         return self.entry.name
+
+    @property
+    def is_built_in(self) -> bool:
+        return bool(self.entry.dist and self.entry.dist.name == "hwr")
 
     def require(self) -> None:
         if self.problem:
@@ -51,17 +57,26 @@ def installed() -> Mapping[str, Plugin]:
 
 
 def offered(hook: str) -> list[str]:
-    """The names that a hook offers across plugins: steps as `plugin.step`, profiles and commands bare."""
+    """The names that a hook offers across plugins: steps as `plugin.step`, the others bare."""
     prefix = "{}." if hook in STAGES else ""
     return sorted({prefix.format(p.name) + name for p in installed().values() for name in p.offers[hook]})
 
 
 def owner(hook: str, name: str) -> Plugin | None:
-    """The one plugin that offers a profile or command."""
+    """The one plugin that offers something other than a step."""
     owners = [plugin for plugin in installed().values() if name in plugin.offers[hook]]
     if len(owners) > 1:
         raise PluginError(f"the plugins {' and '.join(p.name for p in owners)} each have '{name}' among their {hook}")
     return owners[0] if owners else None
+
+
+def follow(hook: str, name: str, kind: type[T]) -> T:
+    """The object that its one plugin offers under a name."""
+    if not (plugin := owner(hook, name)):
+        raise UsageError(unknown(hook.removesuffix("s"), name, offered(hook)))
+    if not isinstance(offer := plugin.follow(hook, name), kind):
+        raise PluginError(f"'{name}', among the {hook} of the plugin '{plugin.name}', is not an hwr.{kind.__name__}")
+    return offer
 
 
 def locate(reference: str) -> Path:

@@ -10,13 +10,15 @@ import msgspec
 
 from hwr.chain import Chain, needs_model
 from hwr.constraints import constrain
-from hwr.documents import Scan, find_inputs, scans_of
 from hwr.errors import InputError, ModelError, UsageError, unknown
 from hwr.files import read_text
-from hwr.images import Source, load_image, name_of
+from hwr.inputs.folders import find_inputs
+from hwr.inputs.images import Source, load_image, name_of
+from hwr.inputs.scans import Scan, scans_of
 from hwr.models import Model
 from hwr.pipeline import Outcome, Pipeline, Watch
 from hwr.profiles import Profile, load_profile
+from hwr.readers import Reader
 from hwr.regions import Region
 from hwr.results import Level, Line, Page
 
@@ -35,15 +37,17 @@ class _Limits(NamedTuple):
     lexicon: tuple[str, ...] | None = None
 
 
-class Recognizer:
+class Recognizer(Reader):
     """Made by `hwr.load`. It can be shared between threads, and pickles as its profile and its model's path."""
 
     def __init__(self, profile: Profile, model: Model | None, limits: _Limits = _Limits()) -> None:  # noqa: B008
         self.profile = profile
         self.model = model
+        self.language, self.word_ends = profile.language, profile.word_ends
+        self.files = tuple(filter(None, (profile.origin, profile.model, model.origin if model else None)))
         self.chain = Chain(profile)
         if model:
-            self.chain.restore(model)
+            model.restore(self.chain)
         elif learner := next((link.key for link in self.chain.links if needs_model(link.step)), None):
             raise ModelError(f"{profile.origin}: {learner} needs a model: make one with `hwr train` and give --model")
         self._pipeline = Pipeline(self.chain)

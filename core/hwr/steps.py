@@ -1,20 +1,34 @@
-"""The four kinds of step that a profile chains."""
+"""The four kinds of step that a profile chains, and the features that they exchange."""
 
 import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from msgspec import Struct, field
 
 from hwr.arrays import Floats, Grey, State, unpack_texts
 from hwr.constraints import Constraint
-from hwr.features import Kind
 from hwr.readings import UNREADABLE, Reading, Symbol
 from hwr.regions import Region
 from hwr.results import Box, Level
+
+Kind: TypeAlias = Literal["regions", "vectors", "strips", "parts"]
+"""A batch is a list of `Region`, a float32 matrix with a row each, a list of `Strip` or a list of `Parts`."""
+
+Parts: TypeAlias = dict[str, Floats]
+"""Named pieces of one glyph, such as its body and its marks."""
+
+
+class Strip(NamedTuple):
+    """A line at a fixed height. Column `x` shows what is at `left + x * scale` in its region."""
+
+    image: Floats
+    """float32. It has no columns where the region has no ink."""
+    left: float
+    scale: float
 
 
 def usable_cores() -> int:

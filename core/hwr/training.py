@@ -96,11 +96,11 @@ def _restore(chain: Chain, start: Model | None) -> None:
         for link in chain.links:
             if hasattr(link.step, "fit") and not link.step.fine_tunes:
                 raise UsageError(f"{link.key} cannot go on from a model: train it afresh, on the old and new samples")
-        chain.restore(start)
+        start.restore(chain)
     elif fixed := [link for link in chain.links if needs_model(link.step) and not hasattr(link.step, "fit")]:
         if not (chain.profile.model and Path(chain.profile.model).exists()):
             raise ModelError(f"{fixed[0].key} cannot be trained on a dataset, and the profile has no model with it")
-        chain.restore(Model.open(chain.profile.model), fixed)
+        Model.open(chain.profile.model).restore(chain, fixed)
 
 
 def _check_labels(level: Level, samples: Sequence[Sample], labels: list[str], training: Training) -> None:

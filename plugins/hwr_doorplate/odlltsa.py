@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import hwr
-from hwr_doorplate.subspaces import project
+from hwr_doorplate.projection import project
 
 RIDGE = 1e-3
 """Added to the alignment matrix so that it has an inverse, as a share of the mean of the total scatter's diagonal."""

@@ -7,11 +7,7 @@ import numpy as np
 from msgspec import Meta
 
 import hwr
-
-
-def project(samples: hwr.Floats, mean: hwr.Floats, components: hwr.Floats) -> hwr.Floats:
-    """Centred samples along each row of `components`. The steps and the scikit-learn transformer both call this."""
-    return np.asarray((samples - mean) @ components.T)
+from hwr_doorplate.projection import project
 
 
 class _Subspace(hwr.Extractor):

@@ -11,9 +11,8 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
 import hwr
-from hwr import fonts
 from hwr_review.guard import Access, Guard
-from hwr_review.routes import batches, forms, pages, reading
+from hwr_review.routes import batches, fonts, forms, pages, reading
 from hwr_review.store import NotFoundError
 from hwr_review.workspace import ConflictError, Workspace
 
@@ -40,7 +39,7 @@ def create_app(workspace: Workspace, access: Access) -> FastAPI:
     for routes in (reading, batches, pages, forms):
         app.include_router(routes.router, prefix="/api", responses={422: {"model": Problem}})
     app.mount("/static", _Assets(directory=STATIC))
-    app.mount("/fonts", StaticFiles(directory=fonts.LATIN.parent))
+    app.include_router(fonts.router)
     app.add_middleware(Guard, access=access)
 
     @app.get("/", include_in_schema=False)

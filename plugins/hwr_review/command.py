@@ -21,7 +21,6 @@ def serve(
         Option("--profile", "-p", metavar="NAME|FILE.toml", help="The batches' profile, and the default for requests."),
     ] = None,
     model: Annotated[Path | None, Option(metavar="FILE", help="A model file, in place of that profile's.")] = None,
-    form: Annotated[Path | None, Option(metavar="FILE.toml", help="The form that the batches were read as.")] = None,
     workspace: Annotated[
         Path, Option(metavar="FOLDER", help="Where corrections, uploads, datasets and forms are kept.")
     ] = Path("hwr-review"),
@@ -36,6 +35,7 @@ def serve(
         list[str] | None, Option(metavar="NAME", help="Another name that this server is reached by. Needs the token.")
     ] = None,
     max_upload: Annotated[int, Option(min=1, metavar="MB", help="The largest request.")] = 500,
+    reader_option: tuple[str, str] | None = None,
 ) -> None:
     """Serve an HTTP API, and a page for correcting what was read."""
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # requests are parallel already
@@ -49,7 +49,7 @@ def serve(
 
     access = Access.for_address(host, token, allow_host or (), max_upload)
     with _listen(host, port) as listener:
-        work = Workspace(workspace, profile, model, form)
+        work = Workspace(workspace, profile, model, reader_option)
         opened = [open_run(work, path) for path in batches or ()]
         server = uvicorn.Server(uvicorn.Config(create_app(work, access), log_level="warning", access_log=False))
         place = f"#/batch/{opened[0].id}" if opened else ""

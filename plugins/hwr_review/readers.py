@@ -1,34 +1,37 @@
 """The profiles and forms that requests may name. A name is only ever looked up here, never used as a path."""
 
+import os
 import threading
 from pathlib import Path
 
 import hwr
-from hwr.forms import FormReader, load_form
 from hwr_review.records import Setup
 
-FORM_PREFIX = "form:"
+ReaderOption = tuple[str, str]
+"""Such as ("form", "order.toml"), which requests call `form:order`."""
 
 
 class Readers:
     """Each is loaded once, when it is first needed; those named on the command line at once."""
 
-    def __init__(self, forms_folder: Path, profile: str | None, model: Path | None, form: Path | None) -> None:
+    def __init__(
+        self, forms_folder: Path, profile: str | None, model: Path | None, option: ReaderOption | None
+    ) -> None:
         self.turns = threading.Semaphore(hwr.usable_cores())
         """Held while a page is read: more at once than there are cores would only take more memory."""
         self.default: str | None = None
         self._forms_folder, self._model = forms_folder, model
-        self._given_form = {FORM_PREFIX + form.stem: form} if form else {}
+        self._given = {_name_of(option): option} if option else {}
         self._profiles = {name: name for name in hwr.profile_names()}
         self._recognizers: dict[str, hwr.Recognizer] = {}
-        self._form_readers: dict[str, tuple[int, FormReader]] = {}
+        self._opened: dict[str, tuple[float, hwr.Reader]] = {}
         self._default_profile: str | None = None
         self._lock = threading.RLock()
         if given := profile or model:
             self.default = self._default_profile = self._register(str(given))
             self._recognizers[self.default] = hwr.load(profile, model)
-        if form:
-            [self.default] = self._given_form
+        if option:
+            [self.default] = self._given
             self.reader(self.default)
 
     @property
@@ -36,9 +39,10 @@ class Readers:
         return list(self._profiles)
 
     @property
-    def forms(self) -> dict[str, Path]:
-        drawn = {FORM_PREFIX + path.stem: path for path in sorted(self._forms_folder.glob("*.toml"))}
-        return drawn | self._given_form
+    def forms(self) -> dict[str, ReaderOption]:
+        """The readers that are not profiles: the forms drawn here, and the one given on the command line."""
+        drawn = [("form", str(path)) for path in sorted(self._forms_folder.glob("*.toml"))]
+        return {_name_of(option): option for option in drawn} | self._given
 
     def recognizer(self, name: str) -> hwr.Recognizer:
         if name not in self._profiles:
@@ -48,25 +52,24 @@ class Readers:
                 self._recognizers[name] = hwr.load(self._profiles[name])
             return self._recognizers[name]
 
-    def reader(self, name: str) -> hwr.Recognizer | FormReader:
-        if not (path := name.startswith(FORM_PREFIX) and self.forms.get(name)):
+    def reader(self, name: str) -> hwr.Reader:
+        if name in self._profiles or not (option := self.forms.get(name)):
             return self.recognizer(name)
         with self._lock:
-            saved = path.stat().st_mtime_ns
-            if name not in self._form_readers or self._form_readers[name][0] != saved:
-                default = self._default_profile and self.recognizer(self._default_profile)
-                self._form_readers[name] = saved, FormReader(load_form(path), default)
-            return self._form_readers[name][1]
+            saved = Path(option[1]).stat().st_mtime_ns if os.path.isfile(option[1]) else 0
+            if name not in self._opened or self._opened[name][0] != saved:
+                default = self.recognizer(self._default_profile) if self._default_profile else None
+                self._opened[name] = saved, hwr.open_reader(*option, default)
+            return self._opened[name][1]
 
     def setup(self, name: str | None) -> Setup:
         if not (name := name or self.default):
             raise hwr.UsageError(f"name a profile: one of {self._all_names()}")
         reader = self.reader(name)
-        if isinstance(reader, hwr.Recognizer):
-            return Setup(name, reader.profile.language, reader.profile.word_ends)
-        given = {slot.column.name: slot.rules.profile or self._default_profile for slot in reader.form.slots}
+        named = reader.profiles or ({} if name in self._profiles else {"": None})
+        given = {column: profile or self._default_profile for column, profile in named.items()}
         profiles = {column: self._register(profile) for column, profile in given.items() if profile}
-        return Setup(name, reader.language, columns=reader.form.columns, field_profiles=profiles)
+        return Setup(name, reader.language, reader.word_ends, reader.columns, profiles)
 
     def origin(self, name: str) -> str:
         """What `hwr train --from` calls a profile's model."""
@@ -80,3 +83,7 @@ class Readers:
 
     def _all_names(self) -> str:
         return ", ".join([*self._profiles, *self.forms])
+
+
+def _name_of(option: ReaderOption) -> str:
+    return f"{option[0]}:{Path(option[1]).stem}"

@@ -18,11 +18,11 @@ class Setup(Struct, frozen=True):
     word_ends: str = ""
     columns: tuple[hwr.Column, ...] = ()
     field_profiles: dict[str, str] = {}
-    """By the name of a form's column."""
+    """By the name of a form's column, or "" for a reader that has none."""
 
     @property
     def profiles(self) -> list[str]:
-        return list(dict.fromkeys(self.field_profiles.values())) if self.columns else [self.reader]
+        return list(dict.fromkeys(self.field_profiles.values())) or ([] if self.columns else [self.reader])
 
 
 class Batch(Struct, frozen=True):

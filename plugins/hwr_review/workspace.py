@@ -10,7 +10,7 @@ from PIL import Image
 import hwr
 from hwr_review import corrections
 from hwr_review.pictures import Pictures
-from hwr_review.readers import Readers
+from hwr_review.readers import ReaderOption, Readers
 from hwr_review.records import Entry, Setup, Sheet, State
 from hwr_review.store import NotFoundError, Store
 from hwr_review.uploads import Uploads
@@ -24,11 +24,11 @@ class ConflictError(hwr.HwrError):
 
 class Workspace:
     def __init__(
-        self, folder: Path, profile: str | None = None, model: Path | None = None, form: Path | None = None
+        self, folder: Path, profile: str | None = None, model: Path | None = None, option: ReaderOption | None = None
     ) -> None:
         self.folder = folder.absolute()
         self.forms = self.folder / "forms"
-        self.readers = Readers(self.forms, profile, model, form)
+        self.readers = Readers(self.forms, profile, model, option)
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.store = Store(self.folder / "review.sqlite")
         self.pictures = Pictures(self.folder, self.store)

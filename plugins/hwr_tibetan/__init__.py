@@ -4,6 +4,8 @@ import hwr
 
 HWR_API = 1
 
+WYLIE = hwr.Format("hwr_tibetan.wylie:write_wylie", ".wylie.txt")
+
 
 @hwr.hookimpl
 def profiles() -> hwr.Offers:
@@ -21,3 +23,13 @@ def extract() -> hwr.Offers:
 @hwr.hookimpl
 def classify() -> hwr.Offers:
     return {"knn": "hwr_tibetan.knn:Knn"}
+
+
+@hwr.hookimpl
+def formats() -> hwr.Offers:
+    return {"wylie": "hwr_tibetan:WYLIE"}
+
+
+@hwr.hookimpl
+def fonts() -> hwr.Offers:
+    return {"tibetan": "hwr_tibetan:NotoSerifTibetan.ttf"}

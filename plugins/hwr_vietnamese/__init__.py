@@ -25,3 +25,13 @@ def extract() -> hwr.Offers:
 @hwr.hookimpl
 def classify() -> hwr.Offers:
     return {"compose": "hwr_vietnamese.composing:Compose"}
+
+
+@hwr.hookimpl
+def fonts() -> hwr.Offers:
+    return {"latin": "hwr_vietnamese:BeVietnamPro.ttf"}
+
+
+@hwr.hookimpl
+def currencies() -> hwr.Offers:
+    return dict.fromkeys(["đ", "₫", "vnđ", "vnd"], "VND")

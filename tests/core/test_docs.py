@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import pytest
-import typer
 
 import hwr
 from hwr.cli import application
@@ -30,7 +29,7 @@ def reference(command, name="hwr"):
 
 def commands_page():
     written = COMMANDS.read_text(encoding="utf-8").partition(GENERATED)[0]
-    return written + GENERATED + reference(typer.main.get_command(application()))
+    return written + GENERATED + reference(application())
 
 
 def test_the_command_reference_is_current():

@@ -2,6 +2,7 @@ import contextlib
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,7 @@ def site(generated, tmp_path_factory):
 
 @pytest.fixture
 def installed(site, monkeypatch):
+    import_module("hwr.cli.run")  # its help lists the formats of the moment, and outlives this test
     monkeypatch.syspath_prepend(site)
     plugins.installed.cache_clear()
     yield

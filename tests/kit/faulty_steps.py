@@ -117,3 +117,33 @@ def extract():
 @hwr.hookimpl
 def classify():
     return offers(Shapes)
+
+
+def write_rewinding(pages, out, context):
+    out.seek(0)
+
+
+class Forgetful(hwr.Reader):
+    def __init__(self, value, recognizer):
+        pass
+
+    @property
+    def fingerprint(self):
+        return str(id(self))
+
+    def read(self, scan):
+        raise NotImplementedError
+
+
+REWINDS = hwr.Format("faulty_steps:write_rewinding", ".txt")
+FORGETFUL = hwr.ReaderOption("faulty_steps:Forgetful", "X", "Has no steady fingerprint.", example="x")
+
+
+@hwr.hookimpl
+def formats():
+    return {"rewinds": "faulty_steps:REWINDS", "lost": "no_such_module:FORMAT"}
+
+
+@hwr.hookimpl
+def readers():
+    return {"forgetful": "faulty_steps:FORGETFUL", "output": "faulty_steps:FORGETFUL", "lost": "no_such_module:READER"}

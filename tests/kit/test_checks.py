@@ -71,16 +71,19 @@ def test_a_step_that_no_profile_names_is_checked_alone_or_skipped_with_a_reason(
     [
         ("unloadable", "offers_load", "no_such_package"),
         ("faulty", "offers_load", "no docstring"),
+        ("faulty", "writes_to_a_pipe", "seek"),
+        ("faulty", "reads_in_a_worker", "fingerprint changes"),
         ("heavy", "entry_point_is_light", "imports numpy"),
     ],
 )
 def test_a_check_fails_on_a_faulty_package(plugin, name, complaint):
     with pytest.raises(Exception, match=complaint):
-        find(plugin, "plugin", name).run()
+        next(check for check in checks_for(plugin) if check.name == name).run()
 
 
 def test_every_check_is_shown_to_fail():
     shown = {name for _, name, _, _ in FAULTS} | {"offers_load", "entry_point_is_light", "loads"}
+    shown |= {"writes_to_a_pipe", "reads_in_a_worker"}
     assert {check.name for check in checks_for("my-toy")} == shown
 
 

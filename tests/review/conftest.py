@@ -61,7 +61,7 @@ def start(tmp_path):
     """Starts the application in this process, again and again on the same workspace."""
 
     def started(run_file=None, profile="vietnamese", form=None, access=None):
-        work = Workspace(tmp_path / "work", profile, None, form)
+        work = Workspace(tmp_path / "work", profile, None, form and ("form", str(form)))
         prefix = f"/api/batches/{open_run(work, run_file).id}" if run_file else ""
         return TestClient(create_app(work, access or Access()), base_url=f"http://localhost:8000{prefix}")
 

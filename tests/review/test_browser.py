@@ -126,7 +126,7 @@ def test_the_queue_is_cleared_by_keyboard_and_input_method(page, server):
     expect(page.locator(".current mark")).to_have_text(["ban"])
     press(page, "Tab")
     page.keyboard.type("bạn")
-    assert page.evaluate("document.fonts.load('20px \"Noto Serif Tibetan\"', 'ཀ').then((faces) => faces.length)") == 1
+    assert page.evaluate("document.fonts.load('20px \"hwr tibetan\"', 'ཀ').then((faces) => faces.length)") == 1
     press(page, "Enter")
 
     expect(page.locator("#end")).to_contain_text("No doubts are left")

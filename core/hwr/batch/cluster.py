@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from hwr.batch.inputs import Failure
-from hwr.batch.workers import Pending, Reader, Result, Workers, read_scans
-from hwr.documents import Scan
+from hwr.batch.workers import Pending, Result, Workers, read_scans
 from hwr.errors import InputError, UsageError, needs_extra
+from hwr.inputs.scans import Scan
+from hwr.readers import Reader
 
 with needs_extra("cluster"):
     import distributed
@@ -32,7 +33,7 @@ class Cluster(Workers):
         self.lookahead = _TASKS_EACH * max(sum(self._client.nthreads().values()), _TASKS_EACH)
         warnings.filterwarnings("ignore", "Sending large graph")
         # A task, not scattered data: the scheduler can then make it again after the workers that held it have died.
-        self._remote = self._client.submit(pickle.loads, pickle.dumps(reader), pure=False)
+        self._remote = self._client.submit(pickle.loads, pickle.dumps(reader.portable()), pure=False)
 
     def submit(self, scans: Sequence[Scan]) -> Pending:
         packed = list(map(_detached, scans))

@@ -1,5 +1,6 @@
 """The files of a batch, and which of their pages are wanted."""
 
+import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -8,10 +9,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from hwr.documents import OUTPUT_MARK, Scan, find_inputs, scans_of
 from hwr.errors import HwrError, InputError, UsageError
+from hwr.inputs.folders import OUTPUT_MARK, entries_below, is_input
+from hwr.inputs.scans import Scan, scans_of
 
 STANDARD_INPUT = "-"
+_NAMED_AT_MOST = 8
 
 
 class Failure(Struct, frozen=True):
@@ -31,11 +34,16 @@ class Input(NamedTuple):
 def list_inputs(paths: Sequence[str]) -> list[Input]:
     inputs = []
     for path in paths:
-        if path == STANDARD_INPUT or not Path(path).is_dir():
+        if path == STANDARD_INPUT or not os.path.isdir(path):
             inputs.append(Input(path, Path("stdin" if path == STANDARD_INPUT else Path(path).name)))
             continue
-        found = [Input(source, Path(source).relative_to(path)) for source in find_inputs([path])]
+        entries = [entry for entry in entries_below(Path(path)) if entry != Path(path)]
+        found = [Input(str(entry), entry.relative_to(path)) for entry in entries if is_input(entry)]
         inputs += found or [Input(path, Path("_"))]  # an empty folder stays, to be named as a failure in its turn
+        if others := [entry for entry in entries if not is_input(entry)]:
+            one_of_each = {entry.suffix.lower(): entry.name for entry in reversed(others)}
+            names = ", ".join(sorted(one_of_each.values())[:_NAMED_AT_MOST])
+            print(f"hwr: {path}: left out {len(others)} not named as images or PDFs, such as {names}", file=sys.stderr)
     return inputs
 
 
@@ -63,8 +71,11 @@ def parse_pages(selection: str) -> list[range]:
 
 def pages_of(source: str, wanted: list[range] | None) -> Iterator[Scan | Failure]:
     try:
-        if source != STANDARD_INPUT and Path(source).is_dir():
-            raise InputError(f"{source}: no images or PDFs in this folder")
+        if source != STANDARD_INPUT and os.path.isdir(source):
+            locked = entries_below(Path(source)) == [Path(source)]
+            raise InputError(
+                f"{source}: {'this folder cannot be read' if locked else 'no images or PDFs in this folder'}"
+            )
         scans = scans_of(sys.stdin.buffer.read() if source == STANDARD_INPUT else source, source)
         chosen = [scan for scan in scans if wanted is None or any(scan.page in pages for pages in wanted)]
         if not chosen:

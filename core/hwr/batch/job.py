@@ -12,11 +12,12 @@ from msgspec import Struct
 from hwr.batch.inputs import Failure, Input, pages_of
 from hwr.batch.outputs import Folder, Writer
 from hwr.batch.reading import Item, read_in_order
-from hwr.batch.workers import Reader, Workers
-from hwr.documents import Scan
+from hwr.batch.workers import Workers
 from hwr.errors import HwrError, UsageError
+from hwr.inputs.scans import Scan
 from hwr.outputs import is_stream
 from hwr.progress import progress_bar
+from hwr.readers import Reader
 from hwr.results import Page
 from hwr.steps import usable_cores
 

@@ -12,8 +12,8 @@ from typing import Self
 
 import msgspec
 
-from hwr.documents import Scan
 from hwr.errors import OutputError
+from hwr.inputs.scans import Scan
 from hwr.outputs import remove_partials
 from hwr.results import Page
 

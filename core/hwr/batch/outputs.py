@@ -11,11 +11,12 @@ from msgspec import structs
 
 from hwr.batch.inputs import Failure, Input
 from hwr.batch.reading import Item
-from hwr.documents import Scan
 from hwr.errors import HwrError, InputError, UsageError
-from hwr.exports import Context, Format
+from hwr.formats import Context, Format
+from hwr.inputs.scans import Scan
 from hwr.outputs import Protected
-from hwr.results import Column, Page
+from hwr.readers import Reader
+from hwr.results import Page
 
 _LONGEST_NAME = 255  # bytes
 
@@ -26,10 +27,10 @@ Fail = Callable[[HwrError], None]
 class Writer:
     """Writes items' pages in a format, and tells the format what it needs to know about each."""
 
-    def __init__(self, form: Format, language: str, columns: tuple[Column, ...], protected: Protected) -> None:
+    def __init__(self, form: Format, reader: Reader, protected: Protected) -> None:
         self.format, self.protected = form, protected
         self._context = Context(
-            language=language, columns=columns, scan=self._scan_of, follows_failure=self._follows_failure
+            language=reader.language, columns=reader.columns, scan=self._scan_of, follows_failure=self._follows_failure
         )
         self._current: Scan
         self._after_failure: set[tuple[str, int]] = set()
@@ -107,19 +108,3 @@ def _fitted(stem: str, ending: str) -> str:
     while stem and len(os.fsencode(stem + ending)) > _LONGEST_NAME:
         stem = stem[:-1]
     return stem + ending
-
-
-def choose_format(formats: dict[str, Format], asked: str | None, output: Path | None, default: str) -> Format:
-    """The format asked for, or else the one that the output's name implies."""
-    if asked:
-        return formats[asked]
-    name = output.name.lower() if output and not output.is_dir() else ""
-    endings = {form.suffix: form for form in formats.values()} | {
-        ".json": formats["json"],
-        ".png": formats["overlay"],
-    }
-    if ending := max((ending for ending in endings if name.endswith(ending)), key=len, default=None):
-        return endings[ending]
-    if name.endswith((".xml", ".html", ".xls", ".doc", ".docx", ".jpg", ".jpeg")):
-        raise UsageError(f"give --format for {output}: one of {', '.join(formats)}")
-    return formats[default]

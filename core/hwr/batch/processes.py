@@ -3,23 +3,27 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
 from hwr.batch.inputs import Failure
-from hwr.batch.workers import Pending, Reader, Result, Workers, read_scans
-from hwr.documents import Scan
+from hwr.batch.workers import Pending, Result, Workers, read_scans
+from hwr.inputs.scans import Scan
+from hwr.readers import Reader
 
 _TASKS_EACH = 4  # enough that no worker idles behind one slow page
+_MOST_ON_WINDOWS = 61
 
 _reader: Reader  # in a worker
 
 
 class Processes(Workers):
     def __init__(self, reader: Reader, jobs: int) -> None:
-        super().__init__(reader)
+        super().__init__(reader.portable())  # its files may be replaced before a worker starts
+        jobs = min(jobs, _MOST_ON_WINDOWS) if sys.platform == "win32" else jobs
         self.lookahead = _TASKS_EACH * jobs
         self._jobs = jobs
         self._pool = self._new_pool(jobs)

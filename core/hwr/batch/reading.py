@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hwr.batch.inputs import Failure
 from hwr.batch.workers import Pending, Result, Workers
-from hwr.documents import Scan
+from hwr.inputs.scans import Scan
 
 if TYPE_CHECKING:
     from hwr.batch.journal import Journal

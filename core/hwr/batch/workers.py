@@ -1,24 +1,17 @@
 """Where pages are read: in this process, or in one process for each core."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol, TypeAlias
+from typing import TypeAlias
 
 from hwr.batch.inputs import Failure
-from hwr.documents import Scan
 from hwr.errors import HwrError, InputError, StepError
+from hwr.inputs.scans import Scan
+from hwr.readers import Reader
 from hwr.results import Page
 
 Result: TypeAlias = Page | Failure
 Pending: TypeAlias = Callable[[], list[Result]]
 """Waits for the results of some pages."""
-
-
-class Reader(Protocol):
-    @property
-    def fingerprint(self) -> str:
-        """Changes with anything that decides what is read."""
-
-    def read(self, scan: Scan, /) -> Page: ...
 
 
 class Workers:

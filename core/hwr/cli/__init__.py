@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from hwr import plugins as registry
+from hwr.cli.arguments import with_reader_options, with_wildcards
 from hwr.errors import HwrError, OutputError, PluginError
 
 _BUILT_IN = ("run", "eval", "train", "profiles", "plugins", "check", "new-plugin")
@@ -37,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(OutputError.exit_code)
 
 
-def application(wanted: str | None = None) -> typer.Typer:
+def application(wanted: str | None = None) -> Any:
     """The command with the subcommand `wanted`, or with all of them if that is not one."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_root)
@@ -52,8 +53,8 @@ def application(wanted: str | None = None) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
-    return app
+            app.command(name)(with_reader_options(command))
+    return with_wildcards(typer.main.get_command(app))
 
 
 def _command(name: str) -> Any:

@@ -85,7 +85,7 @@ def command(
     whole = Scores([case for part in parts for case in part.cases], sum(part.seconds for part in parts))
     (_print_json if form == "json" else _print_text)(whole, parts if folds else [], confusions)
     if report:
-        from hwr.report import report_of
+        from hwr.cli.report import report_of
 
         with protected.write(report) as file:
             file.write(report_of(f"{profile or model} on {dataset}", whole).encode(errors="replace"))

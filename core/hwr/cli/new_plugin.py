@@ -19,7 +19,7 @@ NAME = re.compile(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*")
 def command(
     name: Annotated[str, typer.Argument(help="The name of the plugin and of its profile, such as thai.")],
 ) -> None:
-    """Write the folder hwr-NAME: a plugin that works as it is, with a step for each stage, a profile and tests."""
+    """Write the folder hwr-NAME: a plugin that works as it is, with steps, a profile, a format, a reader and tests."""
     if not NAME.fullmatch(name):
         raise UsageError(f"'{name}' cannot name a plugin: use a to z, then also digits or single hyphens")
     folder = Path(f"hwr-{name}")

@@ -19,18 +19,13 @@ def command() -> None:
 
 
 def _problems(plugin: plugins.Plugin) -> Iterator[str]:
-    from hwr.chain import step_class
+    from hwr.offers import load_offer
 
     if plugin.problem:
         yield plugin.problem
     for hook, offers in plugin.offers.items():
         for name in offers:
             try:
-                if hook in plugins.STAGES:
-                    step_class(hook, f"{plugin.name}.{name}")
-                else:
-                    plugins.owner(hook, name)
-                if hook == "commands":
-                    plugin.follow(hook, name)
+                load_offer(plugin, hook, name)
             except HwrError as error:
                 yield str(error)

@@ -83,7 +83,7 @@ def _model_file(name: str) -> str:
 
 
 def _font_files(path: Path) -> list[Path]:
-    from hwr.documents import files_below
+    from hwr.inputs.folders import files_below
 
     if not (found := [path] if path.is_file() else files_below(path, _FONT_SUFFIXES)):
         raise InputError(f"{path}: no fonts (.ttf, .otf or .ttc) there")

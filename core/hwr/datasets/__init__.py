@@ -11,9 +11,9 @@ from hwr.datasets.layouts import read_layouts
 from hwr.datasets.outline import Outline
 from hwr.datasets.sample import Sample
 from hwr.datasets.table import read_table
-from hwr.documents import IMAGE_SUFFIXES, files_below
 from hwr.errors import DatasetError
 from hwr.files import read_text
+from hwr.inputs.folders import IMAGE_SUFFIXES, files_below
 from hwr.texts import tidy
 
 __all__ = ["Outline", "Sample", "read_dataset"]

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from hwr.datasets.outline import Outline
 from hwr.errors import DatasetError
-from hwr.images import Source, load_image, name_of
+from hwr.inputs.images import Source, load_image, name_of
 from hwr.regions import Region
 from hwr.results import Box
 

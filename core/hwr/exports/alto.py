@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import BinaryIO
 from xml.etree.ElementTree import Element, indent
 
-from hwr.exports.formats import Context
 from hwr.exports.markup import VERSION, XML_DECLARATION, add, blocks_of, clockwise_turn, serialised
 from hwr.exports.scratch import assembled
+from hwr.formats import Context
 from hwr.results import Box, Line, Page
 
 _OPENING = b"""<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#" SCHEMAVERSION="4.4"

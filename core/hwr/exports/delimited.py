@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
-from hwr.exports.formats import Context
 from hwr.exports.markup import blocks_of, legal_text
 from hwr.exports.plain import write_lines
 from hwr.exports.rows import header_of, rows_of
+from hwr.formats import Context
 from hwr.results import Box, Page
 
 # Where the list separator is `;`, a spreadsheet starts a new cell after each one, even inside our quotes.

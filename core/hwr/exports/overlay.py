@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 from PIL import ImageDraw
 
-from hwr.exports.formats import Context
+from hwr.formats import Context
 from hwr.results import DOUBTFUL, Box, Page
 
 # Okabe and Ito's colours, which stay distinct for the colour-blind.

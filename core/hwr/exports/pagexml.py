@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 from typing import BinaryIO
 from xml.etree.ElementTree import Element, indent
 
-from hwr.exports.formats import Context
 from hwr.exports.markup import VERSION, XML_DECLARATION, add, blocks_of, clockwise_turn, serialised
+from hwr.formats import Context
 from hwr.results import Box, Line, Page, Word
 
 _NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"

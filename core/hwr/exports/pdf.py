@@ -11,13 +11,13 @@ from typing import BinaryIO
 from pikepdf import Dictionary, Job, Matrix, Name, Object, PasswordError, Pdf, PdfError, Rectangle, StreamDecodeLevel
 from pikepdf import Page as PdfPage
 
-from hwr.documents import Scan
 from hwr.errors import InputError
-from hwr.exports.formats import Context
 from hwr.exports.pdf_pictures import add_picture_page
 from hwr.exports.pdf_text import TextLayers, turned_square
 from hwr.exports.scratch import assembled
-from hwr.images import reading
+from hwr.formats import Context
+from hwr.inputs.images import reading
+from hwr.inputs.scans import Scan
 from hwr.results import Page
 
 _LAYER = Name("/HwrText")

@@ -8,8 +8,8 @@ from pikepdf import Dictionary, Matrix, Name, Object, Pdf
 from pikepdf import Page as PdfPage
 from PIL import ExifTags, Image, ImageChops
 
-from hwr.documents import Scan
-from hwr.images import open_image, reading
+from hwr.inputs.images import open_image, reading
+from hwr.inputs.scans import Scan
 
 _USUAL_DPI = 300
 _POINTS_PER_INCH = 72

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import BinaryIO
 
-from hwr.exports.formats import Context
+from hwr.formats import Context
 from hwr.results import Page
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from hwr.exports.copies import Copy, copies_of, is_two_sided
-from hwr.exports.formats import Context
+from hwr.formats import Context
 from hwr.results import DOUBTFUL, Box, Column, Field, Page
 
 

@@ -9,10 +9,10 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.worksheet import Worksheet
 
-from hwr.exports.formats import Context
 from hwr.exports.markup import legal_text
 from hwr.exports.rows import Cell, header_of, rows_of
 from hwr.exports.scratch import assembled
+from hwr.formats import Context
 from hwr.results import Page
 
 _ROWS_PER_SHEET = 1_048_575  # Excel's limit, less the header

@@ -1,7 +1,5 @@
-"""Reads filled copies of a known form. docs/forms.md describes the form's TOML file."""
+"""Reads filled copies of a known form; see docs/forms.md. `__init__.pyi` lists the names, which load on first use."""
 
-from hwr.forms.form import Form, load_form
-from hwr.forms.reader import FormReader
-from hwr.forms.values import filled
+import lazy_loader
 
-__all__ = ["Form", "FormReader", "filled", "load_form"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from msgspec import structs
 
+from hwr import plugins
 from hwr.constraints import constrain
 from hwr.errors import ProfileError
 from hwr.forms.erasing import FAINTEST_INK
@@ -18,7 +19,7 @@ from hwr.recognizer import Recognizer
 from hwr.regions import Region
 from hwr.results import Box, Column, Level, Line, Word
 
-_MARKS = {"date": "/.-", "amount": ",.-đ", "id": ""}
+_MARKS = {"date": "/.-", "amount": ",.-", "id": ""}
 
 # Shares of a tick box's side or area.
 _DOT, _FULL_TICK = 0.2, 0.6
@@ -98,7 +99,8 @@ def _usual_characters(column: Column, recognizer: Recognizer, is_divided: bool) 
     if column.type == "text":
         return None
     digits = "".join(filter(str.isdecimal, recognizer.alphabet))
-    marks = "".join(mark for mark in _MARKS[column.type] if mark in recognizer.alphabet)
+    currencies = [sign for sign in plugins.offered("currencies") if len(sign) == 1 and column.type == "amount"]
+    marks = "".join(mark for mark in (*_MARKS[column.type], *currencies) if mark in recognizer.alphabet)
     needed = {"date": "" if is_divided else "/", "amount": column.notation}.get(column.type, "")
     if not digits or needed not in marks:
         missing = f"'{needed}'" if digits else "digits"

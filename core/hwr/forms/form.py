@@ -9,11 +9,11 @@ from msgspec import Struct, structs
 
 from hwr.arrays import Grey
 from hwr.errors import InputError, ProfileError, unknown
-from hwr.exports import Context
 from hwr.exports.rows import header_of
 from hwr.files import read_text, read_toml
+from hwr.formats import Context
 from hwr.forms.schema import VERSION, Answer, ColumnTable, FieldTable, FormTable, GridTable, Table, spans
-from hwr.images import load_image
+from hwr.inputs.images import load_image
 from hwr.options import convert_table
 from hwr.results import Box, Column
 

@@ -3,19 +3,21 @@
 import hashlib
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import msgspec
 from msgspec import structs
 
-from hwr.documents import Scan
 from hwr.errors import InputError, ProfileError, UsageError
 from hwr.forms.answers import Answer, TextReader, read_tick
-from hwr.forms.form import Form, Slot
+from hwr.forms.form import Form, Slot, load_form
 from hwr.forms.ink import FULL_SIZE
 from hwr.forms.sides import Side, Written, recognise
 from hwr.forms.values import filled
+from hwr.inputs.scans import Scan
 from hwr.profiles import Profile
+from hwr.readers import Reader
 from hwr.recognizer import Recognizer, load
 from hwr.results import Field, Page
 
@@ -23,8 +25,10 @@ Recognizers: TypeAlias = Mapping[str | None, Recognizer]
 """By the profile that a field names; None is for the fields that name none."""
 
 
-class FormReader:
+class FormReader(Reader):
     """It can be shared between threads, and pickles with all that it needs: blanks, lexicons and models."""
+
+    usual_format = "csv"
 
     def __init__(
         self, form: Form, default_profile: str | os.PathLike[str] | Profile | Recognizer | None = None
@@ -48,11 +52,11 @@ class FormReader:
         self.form, self._recognizers = state
         self._sides = [Side(self.form, number + 1) for number in range(len(self.form.blanks))]
         self._readers = {slot.column: self._reader(slot) for slot in _written_slots(self.form) if slot.row <= 1}
-
-    @property
-    def language(self) -> str:
-        languages = (recognizer.profile.language for recognizer in self._recognizers.values())
-        return next((language for language in languages if language != "und"), "und")
+        recognizers = self._recognizers.values()
+        self.language = next((each.language for each in recognizers if each.language != "und"), "und")
+        self.files = (*self.form.files, *(file for each in recognizers for file in each.files))
+        self.columns, self.sheet_name = self.form.columns, Path(self.form.origin).stem
+        self.profiles = {slot.column.name: slot.rules.profile for slot in self.form.slots}
 
     @property
     def fingerprint(self) -> str:
@@ -87,6 +91,10 @@ class FormReader:
             return TextReader(slot.column, slot.rules, self._recognizers[slot.rules.profile], len(slot.parts) > 1)
         except (ProfileError, UsageError) as cause:
             raise ProfileError(f"{self.form.origin}: fields.{slot.column.name}: {cause}") from cause
+
+
+def open_form(path: str, recognizer: Recognizer | None) -> FormReader:
+    return FormReader(load_form(path), recognizer)
 
 
 def _written_slots(form: Form) -> list[Slot]:

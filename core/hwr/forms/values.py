@@ -5,13 +5,13 @@ import unicodedata
 from datetime import date
 from decimal import Decimal
 
+from hwr import plugins
 from hwr.readings import UNREADABLE
 from hwr.results import Box, Column, Field
 
 TICKED, UNTICKED = "yes", "no"
 
 _FIRST_YEAR, _LAST_YEAR = 1000, 2999
-_CURRENCY = re.compile(r"^[$€£¥₹]|(?i:đ|vnđ|vnd|[$€£₫])\.?$")
 
 
 def filled(column: Column, text: str, confidence: float, box: Box, row: int = 0) -> Field:
@@ -65,12 +65,19 @@ def _parts(column: Column) -> list[tuple[str, int]]:
 def _amount(text: str, column: Column) -> str:
     point = column.notation
     grouping = "." if point == "," else ","
-    bare = re.sub(r" ?([.,-]) ?", r"\1", _CURRENCY.sub("", text).strip())
+    bare = re.sub(r" ?([.,-]) ?", r"\1", _without_currency(text))
     match = re.fullmatch(rf"(-?)(\d+|[1-9]\d{{0,2}}(?:[{grouping} ]\d{{3}})+)(?:[{point}](\d+|-))?", bare)
     if not match:
         raise ValueError(f"is not an amount whose decimal mark is '{point}'")
     sign, whole, fraction = match.groups("")
     return f"{Decimal(sign + re.sub('[^0-9]', '', whole) + '.' + fraction.strip('-')):f}"
+
+
+def _without_currency(text: str) -> str:
+    """Any currency sign, or a word that a script's plugin offers, before or after the amount."""
+    signs = [character for character in text if unicodedata.category(character) == "Sc"]
+    currency = "|".join(map(re.escape, sorted([*signs, *plugins.offered("currencies")], key=len, reverse=True)))
+    return re.sub(rf"^(?:{currency})|(?:{currency})\.?$", "", text, flags=re.IGNORECASE).strip() if currency else text
 
 
 def _id(text: str, column: Column) -> str:

@@ -3,8 +3,10 @@
 import os
 import subprocess
 import sys
+from itertools import chain
 
 from hwr.chain import step_class
+from hwr.offers import load_offer
 from hwr.plugins import STAGES, Plugin
 from hwr.testing.search import require
 
@@ -22,19 +24,21 @@ def offers_load(plugin: Plugin) -> None:
     for stage in STAGES:
         for name in plugin.offers[stage]:
             require(step_class(stage, f"{plugin.name}.{name}").__doc__, f"the step '{name}' has no docstring for help")
-    for name in plugin.offers["commands"]:
-        plugin.follow("commands", name)
+    for hook, offers in plugin.offers.items():
+        for name in offers:
+            load_offer(plugin, hook, name)
 
 
 def entry_point_is_light(plugin: Plugin) -> None:
-    """`hwr --help` imports every plugin's entry point and commands."""
-    references = [plugin.entry.module, *plugin.offers["commands"].values()]
+    """`hwr --help` imports every plugin's entry point, commands, formats and readers."""
+    offers = (plugin.offers[hook].values() for hook in ("commands", "formats", "readers"))
+    references = [plugin.entry.module, *chain(*offers)]
     same_path = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     command = [sys.executable, "-c", _LIST_IMPORTS, *references]
     listing = subprocess.run(command, env=same_path, capture_output=True, text=True)
     require(listing.returncode == 0, "it cannot be imported in a new process")
     heavy = ", ".join(sorted(_HEAVY.intersection(listing.stdout.split())))
-    require(not heavy, f"its entry point or a command's module imports {heavy}, which slows down every command")
+    require(not heavy, f"its entry point or an offer's module imports {heavy}, which slows down every command")
 
 
 PLUGIN_CHECKS = (offers_load, entry_point_is_light)

@@ -9,7 +9,7 @@ from typing import NamedTuple, get_args
 
 from hwr.arrays import Grey
 from hwr.chain import family
-from hwr.images import load_image
+from hwr.inputs.images import load_image
 from hwr.models import Model
 from hwr.recognizer import Recognizer, load
 from hwr.results import Box, Level, Page

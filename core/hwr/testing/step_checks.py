@@ -10,12 +10,12 @@ import numpy as np
 from hwr.arrays import Grey
 from hwr.chain import Link
 from hwr.constraints import constrain
-from hwr.features import Strip
 from hwr.pipeline import is_blank
 from hwr.plugins import STAGES
 from hwr.readings import Symbol
 from hwr.regions import Region
 from hwr.results import Level
+from hwr.steps import Strip
 from hwr.testing.comparing import alike, require_spelling
 from hwr.testing.search import require
 

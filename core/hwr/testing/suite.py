@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 from hwr import plugins
 from hwr.errors import UsageError, unknown
 from hwr.profiles import load_profile, profile_names
+from hwr.readers import reader_options
 from hwr.recognizer import load
 from hwr.testing import strategies
+from hwr.testing.offer_checks import reads_in_a_worker, writes_to_a_pipe
 from hwr.testing.plugin_checks import PLUGIN_CHECKS
 from hwr.testing.profile_checks import PROFILE_CHECKS, Trial, sample_is_read
 from hwr.testing.search import describe, search
@@ -59,6 +61,13 @@ def plugin_tests(target: str, examples: int = EXAMPLES) -> Any:
 def _of_plugin(plugin: plugins.Plugin, examples: int) -> Iterator[Check]:
     for rule in PLUGIN_CHECKS:
         yield Check(f"plugin {plugin.name}", rule.__name__, partial(rule, plugin))
+    for name in plugin.offers["formats"]:
+        yield Check(f"format {name}", writes_to_a_pipe.__name__, partial(writes_to_a_pipe, name))
+    own_profile = next(iter(plugin.offers["profiles"]), None)
+    for name, offer in reader_options().items():
+        if name in plugin.offers["readers"] and offer.example:
+            run = partial(reads_in_a_worker, name, offer.example, own_profile)
+            yield Check(f"reader {name}", reads_in_a_worker.__name__, run)
     for name in plugin.offers["profiles"]:
         yield from _of_profile(name, examples, with_steps=False)
 

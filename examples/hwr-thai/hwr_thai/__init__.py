@@ -8,3 +8,8 @@ HWR_API = 1
 @hwr.hookimpl
 def profiles() -> hwr.Offers:
     return {"thai": "hwr_thai:profile.toml"}
+
+
+@hwr.hookimpl
+def fonts() -> hwr.Offers:
+    return {"thai": "hwr_thai:NotoSerifThai.ttf"}

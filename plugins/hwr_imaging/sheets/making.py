@@ -27,10 +27,9 @@ INSTRUCTIONS = (
 
 
 def draw_sheets(sheets: Sequence[Sheet], extra_fonts: Sequence[Path] = ()) -> bytes:
-    """Each prompt is set in the first font that has it: of those given, then of hwr's own."""
-    height = round(PROMPT_CAPITAL * PIXELS_PER_MM)
-    faces = [Typeface(font, height=height) for font in (*extra_fonts, fonts.LATIN)]
-    faces.append(Typeface(fonts.TIBETAN, "ཀ", 2 * height))
+    """Each prompt is set in the first font that has it: of those given, then of the plugins'."""
+    wanted = "".join(character for sheet in sheets for character in sheet.characters)
+    faces = [_face(font, wanted) for font in (*extra_fonts, *fonts.installed().values())]
     pdf = FPDF(unit="mm", format=(layout.WIDTH, layout.HEIGHT))
     pdf.set_auto_page_break(False)
     pdf.set_title("hwr collection sheet")
@@ -45,6 +44,13 @@ def draw_sheets(sheets: Sequence[Sheet], extra_fonts: Sequence[Path] = ()) -> by
         for place, label in enumerate(sheet.labels):
             _cell(pdf, layout.cell(place), prompts[label])
     return bytes(pdf.output())
+
+
+def _face(font: Path, wanted: str) -> Typeface:
+    """A font with no capitals is sized by the tallest of the wanted characters, which may be twice as high."""
+    height = round(PROMPT_CAPITAL * PIXELS_PER_MM)
+    face = Typeface(font, height=height)
+    return face if face.covers("H") else Typeface(font, "".join(filter(face.covers, wanted)), 2 * height)
 
 
 def _heading(pdf: FPDF, title: str) -> None:

@@ -48,8 +48,6 @@ def read(
     setup = work.readers.setup(profile)
     reader = work.readers.reader(setup.reader)
     if level != "auto" or allow or pattern or lexicon:
-        if not isinstance(reader, hwr.Recognizer):
-            raise hwr.UsageError("a form says how each field is read, so it takes no as, allow, pattern or lexicon")
         entries = lexicon.splitlines() if lexicon else None
         reader = reader.constrained(level=level, allow=allow, pattern=pattern, lexicon=entries)
     name = file.filename or "upload"

@@ -7,23 +7,32 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from hwr.arrays import Floats
-from hwr.documents import Scan
-from hwr.features import Strip
+from hwr.inputs.scans import Scan
 from hwr.outputs import atomic_write
+from hwr.readers import Reader
 from hwr.recognizer import Recognizer
 from hwr.regions import Region
 from hwr.results import Page
+from hwr.steps import Strip
+
+_LONGEST_STEM = 60  # characters, so that a folder's name stays within 255 bytes
 
 
-class DebugReader:
+class DebugReader(Reader):
     """Reads as its recognizer does, and leaves a new folder of numbered pictures for each page."""
 
     def __init__(self, recognizer: Recognizer, folder: Path) -> None:
         self._recognizer, self._folder = recognizer, folder
-        self.fingerprint = f"{recognizer.fingerprint} {folder}"
+        self.language, self.files = recognizer.language, recognizer.files
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{self._recognizer.fingerprint} {self._folder}"
 
     def read(self, scan: Scan) -> Page:
-        folder = self._new_folder(Path(scan.source).stem + ("" if scan.pages == 1 else f"-{scan.page:04}"))
+        folder = self._new_folder(
+            Path(scan.source).stem[:_LONGEST_STEM] + ("" if scan.pages == 1 else f"-{scan.page:04}")
+        )
         source = Image.fromarray(scan.region().image)
         _save(folder / "00-input.png", source)
         stages = 0

@@ -11,7 +11,7 @@ import pypdfium2 as pdfium
 from PIL import Image
 
 from hwr.errors import InputError
-from hwr.images import check_size
+from hwr.inputs.images import check_size
 
 PDFIUM = threading.RLock()
 """Held around every use of PDFium, which is not thread-safe."""

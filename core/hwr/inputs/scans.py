@@ -1,10 +1,9 @@
-"""Inputs as pages: an image, each frame of a TIFF, each page of a PDF, each file of a folder."""
+"""Inputs as pages: an image, each frame of a TIFF, each page of a PDF."""
 
 import io
 import os
-import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -14,14 +13,9 @@ from msgspec import Struct, structs
 from PIL import Image, ImageOps
 
 from hwr.errors import InputError
-from hwr.images import check_size, colour_of, decode, grey_of, open_image, reading
+from hwr.inputs.folders import SCAN_SUFFIXES
+from hwr.inputs.images import check_size, colour_of, decode, grey_of, open_image, reading
 from hwr.regions import Region
-
-IMAGE_SUFFIXES = frozenset(
-    (".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".heic", ".heif")
-) | {".pnm", ".pbm", ".pgm", ".ppm"}
-
-OUTPUT_MARK = ".hwr-output"
 
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _SUBFILE_TYPE, _THUMBNAIL = 254, 1  # a TIFF tag, and its bit for a reduced copy of another frame
@@ -72,7 +66,7 @@ class Scan(Struct, frozen=True):
             return structs.replace(self, content=buffer.getvalue(), frame=0)
         with reading(self.name):
             if self.is_pdf:
-                from hwr.pdfs import single_page
+                from hwr.inputs.pdfs import single_page
 
                 return structs.replace(self, content=single_page(self.content, self.frame), frame=0)
             return self if isinstance(self.content, bytes) else structs.replace(self, content=self.content.read_bytes())
@@ -81,7 +75,7 @@ class Scan(Struct, frozen=True):
     def _opened(self, grey: bool) -> Iterator[Image.Image]:
         with reading(self.name):
             if self.is_pdf:
-                from hwr.pdfs import render
+                from hwr.inputs.pdfs import render
 
                 yield render(self.content, self.frame, grey)
             elif self.frame:
@@ -120,7 +114,7 @@ def scans_of(content: str | os.PathLike[str] | bytes, source: str | None = None)
             frames = _tiff_frames(file)
             return [Scan(source, page, file, "tiff", frame, len(frames)) for page, frame in enumerate(frames, 1)]
         if head.lstrip(b"\xef\xbb\xbf\0\t\r\n ").startswith(b"%PDF-"):
-            from hwr.pdfs import count_pages
+            from hwr.inputs.pdfs import count_pages
 
             count = count_pages(file)
             return [Scan(source, frame + 1, file, "pdf", frame, count) for frame in range(count)]
@@ -129,7 +123,7 @@ def scans_of(content: str | os.PathLike[str] | bytes, source: str | None = None)
 
 def is_picture(path: Path) -> bool:
     """A PDF or an image, by its name or else by its content."""
-    if path.suffix.lower() in IMAGE_SUFFIXES | {".pdf"}:
+    if path.suffix.lower() in SCAN_SUFFIXES:
         return True
     try:
         with reading(""), path.open("rb") as file:
@@ -145,27 +139,3 @@ def _tiff_frames(content: Path | bytes) -> list[int]:
     with open_image(content) as image:
         kinds = [frame.getexif().get(_SUBFILE_TYPE, 0) for frame in ImageSequence.Iterator(image)]
     return [frame for frame, kind in enumerate(kinds) if not kind & _THUMBNAIL] or [0]
-
-
-def find_inputs(paths: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
-    """The paths as given, with each folder replaced by the images and PDFs below it, in natural order."""
-    for path in paths:
-        if Path(path).is_dir():
-            yield from map(str, files_below(Path(path), IMAGE_SUFFIXES | {".pdf"}))
-        else:
-            yield os.fspath(path)
-
-
-def files_below(folder: Path, suffixes: frozenset[str]) -> list[Path]:
-    """Hidden files and folders are left out, and so are inner folders that hwr made for its own output."""
-    found = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if name[0] != "." and not Path(parent, name, OUTPUT_MARK).exists()]
-        found += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted((path for path in found if path.suffix.lower() in suffixes), key=_natural)
-
-
-def _natural(path: Path) -> tuple[list[list[int | str]], Path]:
-    """Sorts page2 before page10, whatever their case."""
-    pieces = (re.split(r"([0-9]+)", part.casefold()) for part in path.with_suffix("").parts)
-    return [[int(piece) if index % 2 else piece for index, piece in enumerate(part)] for part in pieces], path

@@ -1,0 +1,31 @@
+"""Loads an offer of any hook in full, to find out whether it works."""
+
+from pkgutil import resolve_name
+
+from hwr import plugins
+from hwr.chain import step_class
+from hwr.errors import PluginError
+from hwr.formats import Format
+from hwr.readers import ReaderOption
+
+
+def load_offer(plugin: plugins.Plugin, hook: str, name: str) -> None:
+    if hook in plugins.STAGES:
+        step_class(hook, f"{plugin.name}.{name}")
+    elif hook != "currencies":
+        plugins.owner(hook, name)
+    if hook == "commands":
+        plugin.follow(hook, name)
+    elif hook == "formats":
+        _resolve(plugins.follow(hook, name, Format).writer)
+    elif hook == "readers":
+        _resolve(plugins.follow(hook, name, ReaderOption).opener)
+    elif hook == "fonts" and not plugins.locate(plugin.offers[hook][name]).is_file():
+        raise PluginError(f"the font '{name}' of the plugin '{plugin.name}' is missing")
+
+
+def _resolve(reference: str) -> None:
+    try:
+        resolve_name(reference)
+    except Exception as error:
+        raise PluginError(f"cannot load '{reference}': {type(error).__name__}: {error}") from error
