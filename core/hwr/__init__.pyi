@@ -37,6 +37,7 @@ from .inputs.images import Source as Source
 from .inputs.images import load_image as load_image
 from .inputs.scans import Scan as Scan
 from .inputs.scans import scans_of as scans_of
+from .light import ink_of as ink_of
 from .models import Model as Model
 from .outputs import Protected as Protected
 from .outputs import atomic_write as atomic_write

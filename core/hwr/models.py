@@ -1,7 +1,8 @@
 """Model files: one safetensors file with every learnt array of a profile, and the profile itself."""
 
 import os
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +20,8 @@ from hwr.steps import Step
 
 FORMAT = 1
 
+_CHECKSUM_KEY = ',"crc32":'
+
 
 class _Version(msgspec.Struct):
     format: int
@@ -28,6 +31,8 @@ class _Header(_Version):
     profile: Table
     alphabet: str
     card: Table
+    crc32: int | None = None
+    """Of the text before it and of the arrays. The first files had none."""
 
 
 class Model(msgspec.Struct, frozen=True, kw_only=True, eq=False):
@@ -51,7 +56,7 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, eq=False):
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
-        """Arrays are read from the file when first used."""
+        """The whole file is read now, so what becomes of it later does not matter."""
         arrays = _StoredArrays(Path(path).absolute())
         try:
             if (version := msgspec.json.decode(arrays.metadata, type=_Version).format) > FORMAT:
@@ -59,19 +64,23 @@ class Model(msgspec.Struct, frozen=True, kw_only=True, eq=False):
             header = msgspec.json.decode(arrays.metadata, type=_Header)
         except (msgspec.DecodeError, RecursionError) as error:
             raise ModelError(f"{path} is not an hwr model: its description is missing or damaged ({error})") from error
+        if header.crc32 not in (None, arrays.checksum):
+            raise ModelError(f"{path} is damaged: its checksum does not match")
         return cls(profile=header.profile, arrays=arrays, alphabet=header.alphabet, card=header.card, origin=str(path))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         from safetensors.numpy import save
 
-        header = msgspec.json.encode(_Header(FORMAT, self.profile, self.alphabet, self.card), enc_hook=_plain)
-        content = save({key: np.asarray(a, order="C") for key, a in self.arrays.items()}, {"hwr": header.decode()})
+        arrays = {key: np.asarray(a, a.dtype.newbyteorder("<"), order="C") for key, a in self.arrays.items()}
+        header = msgspec.json.encode(_Header(FORMAT, self.profile, self.alphabet, self.card, None), enc_hook=_plain)
+        described = header.decode().rpartition(_CHECKSUM_KEY)[0]
+        content = save(arrays, {"hwr": f"{described}{_CHECKSUM_KEY}{_checksum(described, arrays)}}}"})
         with atomic_write(Path(path)) as file:
             file.write(content)
 
     def state(self, key: str) -> State:
         """One step's arrays."""
-        return _Within(self.arrays, f"{key}/")
+        return {name.removeprefix(f"{key}/"): a for name, a in self.arrays.items() if name.startswith(f"{key}/")}
 
     def restore(self, chain: Chain, links: list[Link] | None = None) -> None:
         """Give a chain's steps, or some of them, their arrays. They must be set as they were in training."""
@@ -123,53 +132,30 @@ def _plain(number: Any) -> Any:
     return number.tolist()
 
 
-class _StoredArrays(Mapping[str, NDArray[Any]]):
-    _file: Any
+def _checksum(description: str, arrays: State) -> int:
+    checksum = zlib.crc32(description.encode())
+    for key, array in sorted(arrays.items()):
+        checksum = zlib.crc32(f"{key} {array.dtype.name} {list(array.shape)}".encode(), checksum)
+        checksum = zlib.crc32(array.reshape(-1).view(np.uint8).data, checksum)
+    return checksum
 
-    def __init__(self, path: Path) -> None:
+
+class _StoredArrays(dict[str, NDArray[Any]]):
+    """They pickle as their file's path, and refuse to come back from a file that has changed."""
+
+    def __init__(self, path: Path, checksum: int | None = None) -> None:
         self._path = path
-        if not path.is_file():
+        if not os.path.isfile(path):
             raise ModelError(f"{path}: no such model file")
         try:
-            self._file = safe_open(path, "np")
-        except (OSError, SafetensorError) as error:
+            with safe_open(path, "np") as file:
+                self.metadata: str = (file.metadata() or {}).get("hwr", "")
+                self.update({key: file.get_tensor(key) for key in file.keys()})  # noqa: SIM118 - it is no mapping
+        except (OSError, SafetensorError, AttributeError, TypeError, ValueError) as error:
             raise ModelError(f"{path} is not an hwr model, or is damaged: {error}") from error
-        self.metadata: str = (self._file.metadata() or {}).get("hwr", "")
-        self._arrays: dict[str, NDArray[Any] | None] = dict.fromkeys(self._file.keys())
+        self.checksum = _checksum(self.metadata.rsplit(_CHECKSUM_KEY, 1)[0], self)
+        if checksum not in (None, self.checksum):
+            raise ModelError(f"{path} has changed since it was loaded")
 
-    def __getitem__(self, key: str) -> NDArray[Any]:
-        if (array := self._arrays[key]) is None:
-            try:
-                array = self._arrays[key] = self._file.get_tensor(key)
-            except (SafetensorError, AttributeError, TypeError, ValueError) as error:
-                raise ModelError(f"{self._path}: cannot read the array {key}: {error}") from error
-        return array
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._arrays)
-
-    def __len__(self) -> int:
-        return len(self._arrays)
-
-    def __reduce__(self) -> tuple[type[Self], tuple[Path]]:
-        return type(self), (self._path,)
-
-
-class _Within(Mapping[str, NDArray[Any]]):
-    """The arrays under a prefix, none of them read until asked for."""
-
-    def __init__(self, arrays: State, prefix: str) -> None:
-        self._arrays = arrays
-        self._keys = {key.removeprefix(prefix): key for key in arrays if key.startswith(prefix)}
-
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        return self._arrays[self._keys[name]]
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._keys
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._keys)
-
-    def __len__(self) -> int:
-        return len(self._keys)
+    def __reduce__(self) -> tuple[type[Self], tuple[Path, int]]:
+        return type(self), (self._path, self.checksum)

@@ -64,9 +64,9 @@ class Recognizer(Reader):
             if others:
                 raise InputError(f"{source.source} has {len(others) + 1} pages: read it with read_all")
         if isinstance(source, Scan):
-            name, number, whole = source.source, source.page, source.region(self.profile.detail)
+            name, number, whole = source.source, source.page, source.region(self.profile.detail, square=True)
         else:
-            name, number, whole = name_of(source), 1, load_image(source)
+            name, number, whole = name_of(source), 1, load_image(source, square=True)
         turn, outcome = self._read_upright(whole.replace(level=self._limits.level), watch)
         size = whole.box
         return Page(name, number, size.width, size.height, tuple(outcome.lines), turn)

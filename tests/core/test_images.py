@@ -1,5 +1,6 @@
 import io
 import struct
+import sys
 import zlib
 
 import numpy as np
@@ -24,7 +25,7 @@ def loaded(source, **options):
     return hwr.load_image(source, **options).image
 
 
-@pytest.mark.parametrize("kind", ["PNG", "TIFF", "BMP", "PPM", "GIF", "WEBP"])
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "BMP", "PPM", "GIF", "WEBP", "JPEG2000"])
 @pytest.mark.parametrize("mode", ["L", "RGB"])
 def test_lossless_formats_keep_every_pixel(kind, mode):
     assert (loaded(encoded(Image.fromarray(PAGE).convert(mode), kind, lossless=True)) == PAGE).all()
@@ -33,6 +34,28 @@ def test_lossless_formats_keep_every_pixel(kind, mode):
 def test_heic(request):
     image = loaded(request.path.with_name("squares.heic"))
     assert np.abs(image.astype(int) - PAGE).mean() < 3
+
+
+def test_without_the_heic_package_the_message_names_it(request, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pi_heif", None)
+    with pytest.raises(hwr.InputError, match="pi-heif"):
+        loaded(request.path.with_name("squares.heic"))
+
+
+@pytest.mark.parametrize(("dpi", "shape"), [((204, 98), (104, 66)), ((98, 196), (50, 132)), ((300, 2), (50, 66))])
+def test_a_fax_is_read_with_square_pixels_and_keeps_its_own_boxes(dpi, shape):
+    file = encoded(Image.fromarray(PAGE), "TIFF", dpi=dpi, save_all=True, append_images=[Image.fromarray(PAGE)])
+    scans = hwr.scans_of(file)
+    for region in (scan.region(square=True) for scan in (*scans, scans[1].detached())):
+        assert (region.image.shape, region.box) == (shape, (0, 0, 66, 50))
+
+
+def test_a_recognizer_sees_a_fax_stretched(toy):
+    file = encoded(Image.fromarray(PAGE), "TIFF", dpi=(200, 100))
+    for source in (file, Image.open(io.BytesIO(file))):
+        seen = {}
+        page = hwr.load(toy).read(source, seen.setdefault)
+        assert (seen["toy.hazard"][0].image.shape, page.height) == ((100, 66), 50)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +139,7 @@ def test_too_many_pixels_are_refused_from_the_header(side):
         loaded(file[:12] + header + struct.pack(">I", zlib.crc32(header)) + file[33:])
 
 
-@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "BMP", "WEBP"])
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "BMP", "WEBP", "JPEG2000", "AVIF"])
 def test_truncated_files_are_named(kind, tmp_path):
     file = encoded(Image.effect_noise((200, 200), 60), kind)
     (path := tmp_path / "cut").write_bytes(file[: len(file) // 2])

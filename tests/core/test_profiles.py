@@ -1,3 +1,4 @@
+import contextlib
 import pickle
 import re
 import subprocess
@@ -114,6 +115,32 @@ def test_that_property_catches_a_save_that_rounds(tmp_path):
 
 def test_a_model_stored_in_format_1_still_reads(toy, request):
     assert hwr.load(model=request.path.with_name("format-1.hwr")).read(write("bệ a")).text == "bệ a"
+
+
+def test_no_flipped_bit_changes_a_model_in_silence(toy):
+    whole = Path("toy.hwr").read_bytes()
+
+    def content(model):
+        return model.profile, model.alphabet, model.card, {k: (a.dtype, a.tolist()) for k, a in model.arrays.items()}
+
+    sound = content(hwr.Model.open("toy.hwr"))
+    for place in range(len(whole)):
+        Path("flipped.hwr").write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        with contextlib.suppress(hwr.ModelError):
+            assert content(hwr.Model.open("flipped.hwr")) == sound
+
+
+def test_a_model_file_may_be_replaced_during_a_run(toy, command):
+    script = "r = hwr.load('toy.toml'); open('toy.hwr', 'w').close(); print(r.read(toy_script.write('ab')).text)"
+    done = subprocess.run([command[0], "-c", f"import hwr, toy_script; {script}"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "ab\n")
+
+
+def test_a_pickled_recognizer_does_not_come_back_with_another_model(toy):
+    pickled = pickle.dumps(hwr.load(toy))
+    hwr.train(toy, [hwr.Sample(write("a"), "b"), hwr.Sample(write("b"), "a")]).save("toy.hwr")
+    with pytest.raises(hwr.ModelError, match="has changed"):
+        pickle.loads(pickled)
 
 
 class Bomb:

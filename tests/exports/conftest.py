@@ -1,6 +1,9 @@
+import cmath
 import io
+import math
 
 import pytest
+from msgspec import structs
 
 from hwr import Box, Line, Page, Word
 from hwr.exports import FORMATS, Context
@@ -49,3 +52,30 @@ def make_page():
         return Page(source, page, 800, 800, lines)
 
     return make_page
+
+
+@pytest.fixture(scope="session")
+def tilt():
+    """A page as it is reported from a photo of 1200 × 1200 that is turned clockwise, and then perhaps mirrored."""
+
+    def tilted(page, degrees, mirrored=False):
+        def moved(x, y):
+            z = (complex(x, y) - 300 - 150j) * cmath.rect(1, math.radians(degrees))
+            return round(600 + (-z.real if mirrored else z.real)), round(600 + z.imag)
+
+        def word_box(box):
+            xs, ys = zip(*(moved(*corner) for corner in box.corners), strict=True)
+            ends = zip(*(moved(x, (box.top + box.bottom) / 2) for x in (box.left, box.right)), strict=True)
+            xs, ys = (next(ends), ys) if abs(math.cos(math.radians(degrees))) > 0.7 else (xs, list(ends)[1])
+            return Box(min(xs), min(ys), max(xs), max(ys))
+
+        def line_of(line):
+            words = tuple(structs.replace(word, box=word_box(word.box)) for word in line.words)
+            baseline = tuple(moved(x, line.box.bottom - 8) for x in (line.box.left, line.box.right))
+            polygon = tuple(moved(*corner) for corner in line.box.corners)
+            return Line(line.text, line.confidence, Box.around(word.box for word in words), words, 0, polygon, baseline)
+
+        lines = tuple(map(line_of, page.lines))
+        return Page(page.source, 1, 1200, 1200, lines, round(degrees / 90) * 90 % 360, mirrored=mirrored)
+
+    return tilted

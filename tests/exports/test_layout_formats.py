@@ -89,29 +89,66 @@ def test_hocr_reads_the_same_as_xml_and_as_html(parse, export, pages):
     assert len(set(ids := root.xpath("//@id"))) == len(ids)
 
 
-def test_alto_is_valid(export, pages):
+def test_alto_is_valid(export, pages, tilt):
     alto = schema("alto-4-4.xsd")
-    for batch in (pages, pages[:1]):
+    for batch in (pages, pages[:1], [tilt(pages[0], 100, mirrored=True)]):
         alto.assertValid(etree.fromstring(export("alto", batch, language="vi")))
 
 
 def test_alto_has_spaces_only_where_the_text_has(export, pages):
     root = etree.fromstring(export("alto", pages))
-    lines = ["".join(part.get("CONTENT", " ") for part in line) for line in root.iter("{*}TextLine")]
+    lines = ["".join(part.get("CONTENT", " ") for part in line[1:]) for line in root.iter("{*}TextLine")]
     assert lines == PLAIN * 2
 
 
-def test_page_is_valid(export, pages):
+def test_page_is_valid(export, pages, tilt):
     page_schema = schema("pagecontent.xsd")
-    for page in pages:
+    for page in (*pages, tilt(pages[0], 100, mirrored=True)):
         page_schema.assertValid(etree.fromstring(export("page", [page])))
 
 
 def test_page_holds_lines_and_their_corners(export, pages):
     root = etree.fromstring(export("page", pages[2:]))
     assert [line.findtext("{*}TextEquiv/{*}Unicode") for line in root.iter("{*}TextLine")] == PLAIN
-    assert root.find(".//{*}Word/{*}Coords").get("points") == "20,30 76,30 76,70 20,70"
+    assert set(root.find(".//{*}Word/{*}Coords").get("points").split()) == {"20,30", "76,30", "76,70", "20,70"}
     assert root.find("{*}Page").get("orientation") == "-90"
+
+
+def test_each_layout_format_holds_a_lines_polygon_and_baseline(export, make_page, tilt):
+    page = tilt(make_page("one two three", source="scans/a.png"), 10)
+    [line] = page.lines
+    polygon, baseline = ([str(n) for point in points for n in point] for points in (line.polygon, line.baseline))
+    alto, pagexml, hocr = (etree.fromstring(export(name, [page])) for name in ("alto", "page", "hocr"))
+
+    assert alto.find(".//{*}TextLine").get("BASELINE").split(" ") == baseline
+    assert alto.find(".//{*}TextLine/{*}Shape/{*}Polygon").get("POINTS").split(" ") == polygon
+    for tag, points in {"Coords": polygon, "Baseline": baseline}.items():
+        assert pagexml.find(f".//{{*}}TextLine/{{*}}{tag}").get("points").replace(",", " ").split() == points
+    assert alto.findtext(".//{*}fileName") == pagexml.find("{*}Page").get("imageFilename") == "a.png"
+
+    [title] = hocr.xpath("//*[@class='ocr_line']/@title")
+    properties = {name: values for name, *values in map(str.split, title.split(";"))}
+    slope, offset = map(float, properties["baseline"])
+    assert properties["poly"] == polygon
+    for x, y in line.baseline:
+        assert line.box.bottom + offset + slope * (x - line.box.left) == pytest.approx(y, abs=1)
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_line_with_only_a_box_stands_on_the_edge_that_is_below_it(make_page, tilt, degrees, mirrored):
+    page = tilt(make_page("one two three"), degrees, mirrored)
+    [line] = page.lines
+    bare = structs.replace(page, lines=(structs.replace(line, polygon=(), baseline=()),)).to_dict()["lines"][0]
+    assert bare["baseline"] == [list(line.polygon[3]), list(line.polygon[2])]
+    assert sorted(map(tuple, bare["polygon"])) == sorted(line.polygon)
+
+
+def test_pages_keep_the_numbers_that_they_have_in_their_source(export, make_page):
+    pages = [make_page(source=source, page=page) for source, page in [("a", 3), ("a", 5), ("b", 1), ("b", 1)]]
+    assert [row.split("\t")[1] for row in export("tsv", pages).decode().splitlines()[1:]] == ["3", "5", "6", "7"]
+    titles = etree.fromstring(export("hocr", pages)).xpath("//*[@class='ocr_page']/@title")
+    assert [title.rpartition("ppageno ")[2] for title in titles] == ["2", "4", "5", "6"]
 
 
 def test_a_one_page_format_refuses_a_second(export, pages):

@@ -1,4 +1,5 @@
 import io
+import math
 import shutil
 import subprocess
 
@@ -58,7 +59,11 @@ def turned(page, turn):
     source = Region(np.zeros((page.width, page.height) if turn % 180 else (page.height, page.width), np.uint8))
     locate = source.turned(turn).locate
     lines = tuple(
-        structs.replace(line, words=tuple(structs.replace(word, box=locate([word.box])[0]) for word in line.words))
+        structs.replace(
+            line,
+            box=locate([line.box])[0],
+            words=tuple(structs.replace(word, box=locate([word.box])[0]) for word in line.words),
+        )
         for line in page.lines
     )
     return structs.replace(page, width=source.bounds.width, height=source.bounds.height, lines=lines, turn=turn)
@@ -94,6 +99,38 @@ def test_a_picture_is_stood_upright_and_two_extractors_agree(searchable, make_pa
     result = subprocess.run(["pdftotext", "-", "-"], input=data, capture_output=True, check=True)
     assert [line for line in result.stdout.decode().splitlines() if line] == page.text.splitlines()
     assert not result.stderr
+
+
+@pytest.mark.parametrize("degrees", [0, 1, -7, 25, 40, 100, 170, 290])
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("kind", ["PNG", "PDF"])
+def test_text_follows_sloping_and_mirrored_lines(searchable, make_page, tilt, degrees, mirrored, kind):
+    """The source has a dot in the middle of one word, which must show under that word's text."""
+    page = tilt(make_page("Một hai ba bốn năm sáu bảy xqy chín", "mười"), degrees, mirrored)
+    left, top, right, bottom = page.lines[0].words[7].box
+    picture = Image.new("L", (1200, 1200), 255)
+    ImageDraw.Draw(picture).circle(((left + right) / 2, (top + bottom) / 2), 3, 0)
+    picture.save(file := io.BytesIO(), kind, dpi=(72, 72))
+    data = searchable([page], {page.source: file.getvalue()})
+
+    shown = pypdfium2.PdfDocument(data)[0]
+    text = shown.get_textpage()
+    if kind == "PNG" or not (mirrored or page.turn):  # else the page lies as it did, and extractors may reorder it
+        assert text.get_text_range().split() == page.text.split()
+    assert sorted(text.get_text_range().replace("\r\n", " ").replace(" ", "")) == sorted("".join(page.text.split()))
+    left, bottom, right, top = text.get_charbox(text.get_text_range().index("q"), loose=True)
+    found = pypdfium2.PdfPosConv(shown, (0, 0, 1200, 1200, 0)).to_bitmap((left + right) / 2, (bottom + top) / 2)
+    assert math.dist(found, np.argwhere(rendered(data)[..., 0] < 128).mean(axis=0)[::-1]) < 12
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")
+@pytest.mark.parametrize("degrees", [0.5, 2, -7, 25])
+def test_poppler_gives_back_sloping_lines(searchable, make_page, tilt, degrees):
+    page = tilt(make_page("Một hai ba bốn năm sáu bảy tám chín", "mười một"), degrees, mirrored=True)
+    Image.new("L", (1200, 1200), 255).save(file := io.BytesIO(), "PNG")
+    data = searchable([page], {page.source: file.getvalue()})
+    result = subprocess.run(["pdftotext", "-raw", "-", "-"], input=data, capture_output=True, check=True)
+    assert result.stdout.decode().split() == page.text.split()
 
 
 @given(
@@ -179,3 +216,13 @@ def test_overlay_colours_words_by_confidence(export, make_page):
 
     blank = picture_file(mode="L")
     assert len({outline(0.95), outline(0.6), outline(0.2)}) == 3
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_overlay_follows_a_slope(export, make_page, tilt, mirrored):
+    page = tilt(make_page("a-long-word-that-slopes"), 20, mirrored)
+    Image.new("L", (1200, 1200), 255).save(file := io.BytesIO(), "PNG")
+    picture = Image.open(io.BytesIO(export("overlay", [page], scan=lambda _: hwr.scans_of(file.getvalue())[0])))
+    ImageDraw.Draw(wanted := Image.new("1", picture.size)).polygon(page.lines[0].polygon, 1)
+    marked = np.asarray(picture)[..., 0] < 255
+    assert (marked & wanted).sum() > 0.85 * (marked | wanted).sum()

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import BinaryIO
 from xml.etree.ElementTree import Element, indent
 
-from hwr.exports.markup import VERSION, XML_DECLARATION, add, blocks_of, clockwise_turn, serialised
+from hwr.exports.markup import VERSION, XML_DECLARATION, add, blocks_of, clockwise_turn, file_name, serialised
 from hwr.exports.scratch import assembled
 from hwr.formats import Context
-from hwr.results import Box, Line, Page
+from hwr.results import Box, Line, Page, Point
 
 _OPENING = b"""<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#" SCHEMAVERSION="4.4"
       xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
@@ -34,7 +34,7 @@ def _description(first_pages: Mapping[str, str]) -> Element:
     images = add(root, "sourceImageInformation")
     for source, key in first_pages.items():
         if len(first_pages) == 1:
-            add(images, "fileName", source)
+            add(images, "fileName", file_name(source))
         else:
             add(images, "fileIdentifier", source, fileIdentifierLocation=key)
     software = add(add(root, "Processing", ID="recognition"), "processingSoftware")
@@ -53,19 +53,25 @@ def _page(page: Page, key: str, language: str) -> Element:
         block_key = f"{key}_block_{block_number}"
         block = add(space, "TextBlock", ID=block_key, **_position(box))
         for number, line in enumerate(lines, 1):
-            _add_line(block, line, f"{block_key}_line_{number}")
+            _add_line(block, page, line, f"{block_key}_line_{number}")
     indent(root)
     return root
 
 
-def _add_line(block: Element, line: Line, key: str) -> None:
-    element = add(block, "TextLine", ID=key, **_position(line.box))
-    for word in line.words:
-        if len(element) and not word.joined:
+def _add_line(block: Element, page: Page, line: Line, key: str) -> None:
+    element = add(block, "TextLine", ID=key, **_position(line.box), BASELINE=_points(page.baseline_of(line)))
+    add(add(element, "Shape"), "Polygon", POINTS=_points(line.polygon or line.box.corners))
+    for index, word in enumerate(line.words):
+        if index and not word.joined:
             add(element, "SP")
         string = add(element, "String", CONTENT=word.text, WC=round(word.confidence, 4), **_position(word.box))
         for alternative in word.alternatives:
             add(string, "ALTERNATIVE", alternative)
+
+
+def _points(points: Iterable[Point]) -> str:
+    """The schema also allows commas, but eScriptorium does not."""
+    return " ".join(f"{x} {y}" for x, y in points)
 
 
 def _position(box: Box) -> dict[str, int]:

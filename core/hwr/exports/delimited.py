@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
-from hwr.exports.markup import blocks_of, legal_text
+from hwr.exports.markup import blocks_of, legal_text, numbered
 from hwr.exports.plain import write_lines
 from hwr.exports.rows import header_of, rows_of
 from hwr.formats import Context
@@ -33,7 +33,7 @@ def _inert(value: object) -> object:
 
 def write_tsv(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
     write_lines([_TSV_HEADER.replace(" ", "\t")], out)
-    for number, page in enumerate(pages, 1):
+    for number, page in numbered(pages):
         write_lines(_tsv_rows(page, number), out)
 
 

@@ -1,9 +1,10 @@
 """What the formats that describe a page's layout share."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from itertools import groupby
+from pathlib import PurePath
 from xml.etree.ElementTree import Element, tostring
 
 from hwr.readings import UNREADABLE
@@ -37,9 +38,25 @@ def blocks_of(page: Page) -> Iterator[tuple[Box, list[Line]]]:
     """The runs of lines that share a block, in the order of the text, each with its box."""
     for _, run in groupby((line for line in page.lines if line.words), lambda line: line.block):
         lines = list(run)
-        yield Box.around(line.box for line in lines), lines
+        points = (Box(x, y, x, y) for line in lines for x, y in line.polygon)
+        yield Box.around([*(line.box for line in lines), *points]), lines
+
+
+def numbered(pages: Iterable[Page]) -> Iterator[tuple[int, Page]]:
+    """Each page with its number in its source. A later source goes on from the last number of the one before."""
+    number, before = 0, None
+    for page in pages:
+        goes_on = before and before.source == page.source and before.page < page.page
+        number += page.page - (before.page if before and goes_on else 0)
+        before = page
+        yield number, page
+
+
+def file_name(source: str) -> str:
+    """Without its folders: platforms match a layout to its picture by the name alone."""
+    return PurePath(source).name
 
 
 def clockwise_turn(page: Page) -> int:
     """The degrees by which to turn the source clockwise to stand its writing upright: -90, 0, 90 or 180."""
-    return 180 - (page.turn + 180) % 360
+    return 180 - ((-page.turn if page.mirrored else page.turn) + 180) % 360

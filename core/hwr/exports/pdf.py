@@ -12,8 +12,8 @@ from pikepdf import Dictionary, Job, Matrix, Name, Object, PasswordError, Pdf, P
 from pikepdf import Page as PdfPage
 
 from hwr.errors import InputError
-from hwr.exports.pdf_pictures import add_picture_page
-from hwr.exports.pdf_text import TextLayers, turned_square
+from hwr.exports.pdf_pictures import MIRROR, add_picture_page
+from hwr.exports.pdf_text import TextLayers
 from hwr.exports.scratch import assembled
 from hwr.formats import Context
 from hwr.inputs.images import reading
@@ -60,11 +60,12 @@ def _write_part(entries: Iterator[tuple[Page, Scan]], path: Path, language: str,
             targets = list(pdf.pages)
             for page, scan in chain([first], entries):
                 try:
-                    target = targets[scan.frame] if scan.is_pdf else add_picture_page(pdf, scan)
+                    target = targets[scan.frame] if scan.is_pdf else add_picture_page(pdf, scan, page.mirrored)
                 except InputError as failure:
                     failures.append(failure)
                     continue
-                _lay_under(pdf, target, layers.layer(page, _displayed_area(target)))
+                flip = MIRROR if page.mirrored and not scan.is_pdf else Matrix()
+                _lay_under(pdf, target, layers.layer(page, flip @ _displayed_area(target)))
                 if not scan.is_pdf:
                     target.Rotate = -page.turn % 360
             layers.finish()
@@ -108,7 +109,8 @@ def _displayed_area(target: PdfPage) -> Matrix:
     media, crop = (Rectangle(box) for box in (target.mediabox, target.cropbox))
     shown = media & crop
     stretched = Matrix(shown.width, 0, 0, shown.height, shown.llx, shown.lly)
-    return turned_square(int(target.obj.get(Name.Rotate, 0))) @ stretched
+    turned = Matrix().translated(0.5, 0.5).rotated(int(target.obj.get(Name.Rotate, 0))).translated(-0.5, -0.5)
+    return turned @ stretched
 
 
 def _lay_under(pdf: Pdf, target: PdfPage, layer: Object) -> None:

@@ -21,9 +21,12 @@ _JPEG_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
 _JPEG_END = b"\xff\xd9"
 _JPEG_METADATA = {*range(0xE1, 0xEE), 0xEF, 0xFE}  # comments, and all applications' but the two that state its colours
 
+MIRROR = Matrix(-1, 0, 0, 1, 1, 0)
+"""Flips the unit square left to right."""
+
 # For each EXIF orientation, how the stored picture lies on the unit square.
 _ORIENTATIONS = {
-    2: Matrix(-1, 0, 0, 1, 1, 0),
+    2: MIRROR,
     3: Matrix(-1, 0, 0, -1, 1, 1),
     4: Matrix(1, 0, 0, -1, 0, 1),
     5: Matrix(0, -1, -1, 0, 1, 1),
@@ -33,7 +36,7 @@ _ORIENTATIONS = {
 }
 
 
-def add_picture_page(pdf: Pdf, scan: Scan) -> PdfPage:
+def add_picture_page(pdf: Pdf, scan: Scan, mirrored: bool) -> PdfPage:
     picture = scan.picture()
     with reading(scan.name), open_image(scan.content) as stored:
         if stored.format in {"JPEG", "MPO"} and stored.mode in {"L", "RGB"}:
@@ -43,6 +46,7 @@ def add_picture_page(pdf: Pdf, scan: Scan) -> PdfPage:
         else:
             placement = Matrix()
             image = _photo(pdf, picture) if stored.format in _PHOTO_FORMATS else _lossless(pdf, picture)
+    placement @= MIRROR if mirrored else Matrix()
     size = _size_in_points(picture)
     page = pdf.add_blank_page(page_size=size)
     page.Resources = Dictionary(XObject=Dictionary(Picture=image))

@@ -12,8 +12,9 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from pikepdf import Dictionary, Matrix, Name, Object, Pdf
 
 from hwr.errors import OutputError
+from hwr.exports.geometry import Frame
 from hwr.exports.markup import legal_text
-from hwr.results import Box, Line, Page
+from hwr.results import Line, Page
 
 _FONT_NAME = "HwrGlyphless"
 _EM, _ADVANCE, _ASCENT, _DESCENT = 1000, 500, 800, -200
@@ -25,6 +26,7 @@ _SPACE = 0.5
 _CROWDED = 0.35  # the least mean width of a line's characters
 _WIDTHS = [2 ** (step / 2) for step in range(-6, 11)]
 _MOST_CODES = 0xFFFF
+_LEVEL = 0.6  # of its height: a line that rises less is set level, since Poppler breaks up sloping text
 
 _CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 /CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
@@ -43,17 +45,16 @@ class TextLayers:
         self._font = pdf.make_indirect(Dictionary(Type=Name.Font, Subtype=Name.Type0, Encoding=Name("/Identity-H")))
 
     def layer(self, page: Page, to_page: Matrix) -> Object:
-        """A form XObject. `to_page` maps the unit square onto the page as it is displayed."""
-        width, height = (page.height, page.width) if page.turn % 180 else (page.width, page.height)
-        lines = [line for line in page.lines if line.words]
-        shown = [self._line(line, [_upright(word.box, page) for word in line.words], height) for line in lines]
+        """A form XObject. `to_page` maps the unit square onto the source as it lies on the page."""
+        width, height = page.width, page.height
+        shown = [self._line(page, line) for line in page.lines if line.words]
         return self._pdf.make_stream(
             zlib.compress("\n".join(["BT 3 Tr", *shown, "ET"]).encode()),
             Filter=Name.FlateDecode,
             Type=Name.XObject,
             Subtype=Name.Form,
             BBox=[0, 0, width, height],
-            Matrix=(Matrix().scaled(1 / width, 1 / height) @ turned_square(-page.turn) @ to_page).as_array(),
+            Matrix=(Matrix().scaled(1 / width, 1 / height) @ to_page).as_array(),
             Resources=Dictionary(Font=Dictionary(Text=self._font)),
         )
 
@@ -65,15 +66,20 @@ class TextLayers:
         self._font.ToUnicode = self._pdf.make_stream(cmap.encode())
         self._font.DescendantFonts = [_blank_glyphs(self._pdf, [round(ems * _EM) for _, ems in self._codes])]
 
-    def _line(self, line: Line, boxes: list[Box], page_height: int) -> str:
-        whole = Box.around(boxes)
+    def _line(self, page: Page, line: Line) -> str:
+        frame = Frame.of(page, line)
+        spans = [frame.span(word.box) for word in line.words]
+        height, square = median(span.height for span in spans), frame.squared()
+        if (spans[-1].end - spans[0].start) * abs((frame.along / square.along).imag) < _LEVEL * height:
+            frame, spans = square, [square.span(word.box) for word in line.words]
+        start, end = min(span.start for span in spans), max(span.end for span in spans)
         # Stacked letters take little width each, so the type is no larger than lets them all fit.
-        size = max(0.1, min(median(box.height for box in boxes), whole.width / len(line.text) / _CROWDED))
-        middle = median((box.top + box.bottom) / 2 for box in boxes)
-        baseline = page_height - middle - size * (_ASCENT + _DESCENT) / 2 / _EM
-        lefts = [(box.left - whole.left) / size for box in boxes]
-        codes = "".join(self._code(*entry) for entry in _stretched(line, lefts, whole.width / size))
-        return f"/Text {size:.2f} Tf 1 0 0 1 {whole.left} {baseline:.2f} Tm <{codes}> Tj"
+        size = max(0.1, min(height, (end - start) / len(line.text) / _CROWDED))
+        origin = frame.point(start, median(span.middle for span in spans) - size * (_ASCENT + _DESCENT) / 2 / _EM)
+        lefts = [(span.start - start) / size for span in spans]
+        codes = "".join(self._code(*entry) for entry in _stretched(line, lefts, (end - start) / size))
+        matrix = " ".join(f"{z.real:.4f} {-z.imag:.4f}" for z in (*frame, origin - 1j * page.height))  # y runs up
+        return f"/Text {size:.2f} Tf {matrix} Tm <{codes}> Tj"
 
     def _code(self, character: str, width: float) -> str:
         code = self._codes.setdefault((character, width), len(self._codes) + 1)
@@ -97,23 +103,6 @@ def _stretched(line: Line, lefts: list[float], length: float) -> Iterator[tuple[
         if space:
             yield " ", space
             reached += space
-
-
-def turned_square(degrees: int) -> Matrix:
-    """Turns the unit square onto itself, anticlockwise."""
-    quarter, matrix = Matrix(0, 1, -1, 0, 1, 0), Matrix()
-    for _ in range(degrees // 90 % 4):
-        matrix @= quarter
-    return matrix
-
-
-def _upright(box: Box, page: Page) -> Box:
-    """Where a box lies once the source is turned so that its writing stands upright."""
-    width, height = page.width, page.height
-    for _ in range(page.turn // 90 % 4):
-        box = Box(box.top, width - box.right, box.bottom, width - box.left)
-        width, height = height, width
-    return box
 
 
 def _blank_glyphs(pdf: Pdf, widths: list[int]) -> Object:

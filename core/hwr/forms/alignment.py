@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwr.arrays import Floats, Grey
-from hwr.forms.ink import FULL_SIZE, ink_of, scaled
 from hwr.forms.landmarks import Landmarks, Match, landmarks_of, match, project
 from hwr.forms.outline import corners_of, outline_matches
+from hwr.forms.scaling import FULL_SIZE, scaled
 from hwr.forms.warp import WarpFitter
+from hwr.light import ink_of
 from hwr.regions import Region
 from hwr.results import Box
 

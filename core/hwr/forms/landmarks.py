@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from hwr.arrays import Floats, Grey
-from hwr.forms.ink import FULL_SIZE, at_size, ink_of
+from hwr.forms.scaling import FULL_SIZE, at_size
+from hwr.light import ink_of
 from hwr.regions import Region
 
 _CANDIDATES = 8000

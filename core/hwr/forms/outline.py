@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from hwr.forms.ink import at_size
 from hwr.forms.landmarks import Match, project
+from hwr.forms.scaling import at_size
 from hwr.regions import Region
 from hwr.results import Box
 

@@ -12,7 +12,7 @@ from msgspec import structs
 from hwr.errors import InputError, ProfileError, UsageError
 from hwr.forms.answers import Answer, TextReader, read_tick
 from hwr.forms.form import Form, Slot, load_form
-from hwr.forms.ink import FULL_SIZE
+from hwr.forms.scaling import FULL_SIZE
 from hwr.forms.sides import Side, Written, recognise
 from hwr.forms.values import filled
 from hwr.inputs.scans import Scan
@@ -67,7 +67,7 @@ class FormReader(Reader):
 
     def read(self, scan: Scan) -> Page:
         """One side of one copy. Raises InputError for a page that is not this form."""
-        whole = scan.region(FULL_SIZE * 3 // 4)
+        whole = scan.region(FULL_SIZE * 3 // 4, square=True)
         try:
             side, aligned, likeness = recognise(whole, self._sides)
         except InputError as cause:

@@ -11,9 +11,10 @@ from hwr.errors import InputError, ProfileError
 from hwr.forms.alignment import Aligned, Aligner, searches
 from hwr.forms.erasing import FAINTEST_INK, Eraser
 from hwr.forms.form import Form, Slot
-from hwr.forms.ink import FULL_SIZE, at_size, ink_of
 from hwr.forms.likeness import Judge, Likeness
+from hwr.forms.scaling import FULL_SIZE, at_size
 from hwr.forms.sorting import Sorter
+from hwr.light import ink_of
 from hwr.regions import Region
 from hwr.results import Box
 

@@ -3,13 +3,13 @@
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError, WebPImagePlugin
+from PIL import ExifTags, Image, ImageOps, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError, WebPImagePlugin
 
 from hwr.arrays import Grey
 from hwr.errors import HwrError, InputError
@@ -23,6 +23,8 @@ MAX_PIXELS = 200_000_000
 # Pillow imports all its plugins on coming to a format that it has not met, so the common ones are met and come first.
 _COMMON = (PngImagePlugin.PngImageFile, JpegImagePlugin.JpegImageFile, WebPImagePlugin.WebPImageFile)
 _FORMATS = (*(str(plugin.format) for plugin in _COMMON), "BMP", "PPM", "GIF", "TIFF")
+_RARE = ("JPEG2000", "AVIF")
+_OBLONG = 1.1, 4.5  # how much finer one way pixels may be than the other, as on a fax; beyond that it is a slip
 _LIGHT_INK = 180  # ink on a transparent ground that is lighter than this was meant for a dark one
 _OWN_CONTRAST = 48  # opaque pixels that differ by this much are paper and ink, not ink alone
 
@@ -31,16 +33,20 @@ if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
 
-def load_image(source: Source, detail: int | None = None) -> Region:
-    """The whole image. A large JPEG is decoded at a reduced size that keeps `detail` pixels on its shorter side."""
+def load_image(source: Source, detail: int | None = None, square: bool = False) -> Region:
+    """The whole image. A large JPEG is decoded at a reduced size that keeps `detail` pixels on its shorter side.
+
+    With `square`, oblong pixels are stretched. Either way the region maps back to the source's.
+    """
     with reading(name_of(source)):
         if isinstance(source, np.ndarray):
             return Region(_grey_of_array(source))
         if isinstance(source, Image.Image):
             check_size(*source.size)
-            return Region(grey_of(ImageOps.exif_transpose(source)))
+            region = Region(grey_of(ImageOps.exif_transpose(source)))
+            return _squared(region, upright_dpi(source)) if square else region
         with open_image(source if isinstance(source, bytes) else Path(source)) as image:
-            return decode(image, detail)
+            return decode(image, detail, square)
 
 
 def name_of(source: Source) -> str:
@@ -55,7 +61,9 @@ def reading(name: str) -> Iterator[None]:
     except HwrError as error:
         raise InputError(f"{name}: {error}") from error
     except UnidentifiedImageError as error:
-        raise InputError(f"{name}: not a PNG, JPEG, TIFF, BMP, WebP, PNM or HEIC image, or a damaged one") from error
+        raise InputError(
+            f"{name}: not a PNG, JPEG, TIFF, BMP, WebP, PNM, JPEG 2000, AVIF or HEIC image, or a damaged one"
+        ) from error
     except Image.DecompressionBombError as error:
         raise InputError(f"{name}: over the limit of {MAX_PIXELS // 10**6} megapixels") from error
     except MemoryError as error:
@@ -75,27 +83,44 @@ def check_size(width: int, height: int) -> None:
 def open_image(content: Path | bytes) -> Image.Image:
     """Read an image's header."""
     file = io.BytesIO(content) if isinstance(content, bytes) else content
-    try:
-        return Image.open(file, formats=_FORMATS)
-    except UnidentifiedImageError:
+    for formats in (_FORMATS, _RARE):
+        with suppress(UnidentifiedImageError):
+            return Image.open(file, formats=formats)
+    with suppress(ModuleNotFoundError):  # it has no wheel for some machines
         import pi_heif
 
         pi_heif.register_heif_opener()
         return Image.open(file, formats=["HEIF"])
+    raise InputError("not an image that can be read, or a damaged one; HEIC needs the package pi-heif")
 
 
-def decode(image: Image.Image, detail: int | None) -> Region:
+def decode(image: Image.Image, detail: int | None, square: bool) -> Region:
     """The current frame of an image that has just been opened."""
-    width, height = image.size
-    check_size(width, height)
+    size, dpi = image.size, upright_dpi(image)
+    check_size(*size)
     image.draft("L", (detail, detail) if detail else None)
-    if (reduced := image.size) == (width, height):
-        ImageOps.exif_transpose(image, in_place=True)
-        return Region(grey_of(image))
+    reduced = image.size
     ImageOps.exif_transpose(image, in_place=True)
-    if image.size != reduced:
-        width, height = height, width
-    return Region(grey_of(image), to_source=np.diag([width / image.width, height / image.height, 1]))
+    region = Region(grey_of(image))
+    if reduced != size:
+        width, height = size if image.size == reduced else size[::-1]
+        region = region.replace(to_source=np.diag([width / image.width, height / image.height, 1]))
+    return _squared(region, dpi) if square else region
+
+
+def upright_dpi(image: Image.Image) -> tuple[float, float]:
+    """Across and down, once its EXIF rotation is applied. 0 where it states none."""
+    across, down = (float(dpi) if dpi > 1 else 0 for dpi in image.info.get("dpi", (0, 0)))
+    is_sideways = across != down and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    return (down, across) if is_sideways else (across, down)
+
+
+def _squared(region: Region, dpi: tuple[float, float]) -> Region:
+    if not _OBLONG[0] * min(dpi) < max(dpi) < _OBLONG[1] * min(dpi):
+        return region
+    width, height = (round(side * max(dpi) / own) for side, own in zip(region.image.shape[::-1], dpi, strict=True))
+    check_size(width, height)
+    return region.resized(np.asarray(Image.fromarray(region.image).resize((width, height), Image.Resampling.BILINEAR)))
 
 
 def grey_of(image: Image.Image) -> Grey:

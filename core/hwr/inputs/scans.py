@@ -2,10 +2,9 @@
 
 import io
 import os
-import threading
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
 from typing import Literal, Self
 
@@ -14,12 +13,15 @@ from PIL import Image, ImageOps
 
 from hwr.errors import InputError
 from hwr.inputs.folders import SCAN_SUFFIXES
-from hwr.inputs.images import check_size, colour_of, decode, grey_of, open_image, reading
+from hwr.inputs.images import check_size, colour_of, decode, grey_of, open_image, reading, upright_dpi
+from hwr.inputs.keeping import Keeper
 from hwr.regions import Region
 
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _SUBFILE_TYPE, _THUMBNAIL = 254, 1  # a TIFF tag, and its bit for a reduced copy of another frame
-_tiff_lock = threading.Lock()
+# Viewers allow stray bytes before a PDF's header. A picture's metadata may hold the same letters.
+_PDF_HEADER = re.compile(rb"(?!\xff\xd8|\x89PNG|GIF8|RIFF|....(?:ftyp|jP  )).*%PDF-\d", re.DOTALL)
+_tiffs = Keeper(open_image)
 
 
 class Scan(Struct, frozen=True):
@@ -45,30 +47,32 @@ class Scan(Struct, frozen=True):
         """What messages call it."""
         return self.source if self.pages == 1 else f"{self.source}, page {self.page}"
 
-    def region(self, detail: int | None = None) -> Region:
+    def region(self, detail: int | None = None, square: bool = False) -> Region:
         """Its pixels in grey, as `load_image` gives them."""
         with self._opened(grey=True) as image:
-            return Region(grey_of(image)) if self.is_pdf else decode(image, detail)
+            return Region(grey_of(image)) if self.is_pdf else decode(image, detail, square)
 
     def picture(self) -> Image.Image:
         """Upright, at full size and in colour, with `info["dpi"]` where that is known."""
         with self._opened(grey=False) as image:
             check_size(*image.size)
+            dpi = upright_dpi(image)
             picture = colour_of(ImageOps.exif_transpose(image))
-            if "dpi" in image.info:
-                picture.info["dpi"] = image.info["dpi"]
+            if all(dpi):
+                picture.info["dpi"] = dpi
             return picture
 
     def detached(self) -> Self:
         """This page alone and in memory, to send to a machine that does not have the file."""
         if self.container == "tiff":
-            Image.fromarray(self.region().image).save(buffer := io.BytesIO(), "TIFF", compression="tiff_lzw")
+            picture = self.picture()
+            picture.save(buffer := io.BytesIO(), "TIFF", compression="tiff_lzw", dpi=picture.info.get("dpi", (1, 1)))
             return structs.replace(self, content=buffer.getvalue(), frame=0)
         with reading(self.name):
             if self.is_pdf:
                 from hwr.inputs.pdfs import single_page
 
-                return structs.replace(self, content=single_page(self.content, self.frame), frame=0)
+                return structs.replace(self, content=single_page(self.content, self.frame, self.pages), frame=0)
             return self if isinstance(self.content, bytes) else structs.replace(self, content=self.content.read_bytes())
 
     @contextmanager
@@ -77,25 +81,14 @@ class Scan(Struct, frozen=True):
             if self.is_pdf:
                 from hwr.inputs.pdfs import render
 
-                yield render(self.content, self.frame, grey)
+                yield render(self.content, self.frame, self.pages, grey)
             elif self.frame:
-                with _tiff_lock:
-                    changed = self.content.stat().st_ctime_ns if isinstance(self.content, Path) else 0
-                    image = _latest_tiff(self.content, changed, os.getpid())
+                with _tiffs.opened(self.content, self.page, self.pages) as image:
                     image.seek(self.frame)
                     yield image
             else:
                 with open_image(self.content) as image:
                     yield image
-
-
-@lru_cache(maxsize=1)
-def _latest_tiff(content: Path | bytes, changed: int, process: int) -> Image.Image:
-    """Kept open from page to page, since finding a frame means walking all those before it.
-
-    The other arguments only key the cache: a forked worker must not share its parent's place in the file.
-    """
-    return open_image(content)
 
 
 def scans_of(content: str | os.PathLike[str] | bytes, source: str | None = None) -> list[Scan]:
@@ -107,13 +100,13 @@ def scans_of(content: str | os.PathLike[str] | bytes, source: str | None = None)
         if isinstance(file, Path) and not file.is_file():
             file = file.read_bytes()  # a pipe can be read only once; anything else fails with its cause
         with io.BytesIO(file) if isinstance(file, bytes) else file.open("rb", buffering=0) as stream:
-            head = stream.read(1024)
+            head = stream.read(1032)
         if not head:
             raise InputError("the file is empty")
         if head.startswith(_TIFF_SIGNATURES):
             frames = _tiff_frames(file)
             return [Scan(source, page, file, "tiff", frame, len(frames)) for page, frame in enumerate(frames, 1)]
-        if head.lstrip(b"\xef\xbb\xbf\0\t\r\n ").startswith(b"%PDF-"):
+        if _PDF_HEADER.match(head):
             from hwr.inputs.pdfs import count_pages
 
             count = count_pages(file)
@@ -128,7 +121,7 @@ def is_picture(path: Path) -> bool:
     try:
         with reading(""), path.open("rb") as file:
             head = file.read(1024)
-            return head.startswith(b"%PDF-") or (b"\0" in head and bool(Image.open(file)))
+            return bool(_PDF_HEADER.match(head)) or (b"\0" in head and bool(Image.open(file)))
     except InputError:
         return False
 

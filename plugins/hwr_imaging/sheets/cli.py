@@ -78,7 +78,7 @@ def cut(
 def _add(scan: "hwr.Scan", collection: "Collection", writer: str) -> str:
     from hwr_imaging.sheets.cutting import cut_sheet
 
-    picture = scan.region().image
+    picture = scan.region(square=True).image
     try:
         cells = cut_sheet(picture)
     except hwr.InputError as error:

@@ -43,7 +43,7 @@ def cut_sheet(picture: Grey) -> list[Cell]:
 
 
 def _corners(box: Box) -> Floats:
-    return np.array(box, np.float32)[[[0, 1], [2, 1], [2, 3], [0, 3]]]
+    return np.array(box.corners, np.float32)
 
 
 def _straighten(picture: Grey) -> Grey:
@@ -81,10 +81,8 @@ def _read_code(page: Grey) -> str:
 
 def _even_ink(page: Grey) -> Floats:
     """How much darker each pixel is than the paper near it, from 0 to 1, whatever the light."""
-    reach = (layout.CELL_WIDTH * SCALE | 1,) * 2  # wider than anything solid, such as a cancelled cell
-    smooth = cv2.medianBlur(page, 5)
-    paper = cv2.morphologyEx(smooth, cv2.MORPH_CLOSE, np.ones(reach, np.uint8))
-    return np.clip(1 - page.astype(np.float32) / np.maximum(paper, 1), 0, 1)
+    widest = round(1.2 * layout.CELL_WIDTH * SCALE)  # wider than anything solid, such as a cancelled cell
+    return hwr.ink_of(page, widest) / np.float32(255)
 
 
 def _inside(ink: Floats, box: Box) -> Floats:
