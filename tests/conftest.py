@@ -16,6 +16,11 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix") and sys.platform == "win32":
+        pytest.skip("needs POSIX")
+
+
 @pytest.fixture(scope="session")
 def real_set(tmp_path_factory):
     """A set such as `vietnamese/cinnamon-test`, unpacked as a folder."""

@@ -1,7 +1,6 @@
 import contextlib
 import itertools
 import json
-import resource
 import socket
 import sqlite3
 import subprocess
@@ -10,8 +9,10 @@ import time
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 from PIL import Image
 
+import hwr
 from tests.core.toy.toy_script import CRASH, FAULT, write
 
 TEXTS = ["".join(letters) for letters in itertools.product("abc", repeat=4)]
@@ -69,6 +70,7 @@ def test_a_format_of_one_page_gets_a_file_for_each(toy, cli, save):
     assert sorted(path.name for path in Path("out").glob("[!.]*")) == ["two-0001.page.xml", "two-0002.page.xml"]
 
 
+@pytest.mark.posix
 def test_an_input_is_never_overwritten(toy, cli, save):
     before = Path(save("in/a.pdf", "a")).read_bytes()
     Path("link.pdf").symlink_to("in/a.pdf")
@@ -121,6 +123,14 @@ def test_a_killed_run_starts_afresh_under_other_settings(killed, cli):
     assert set(texts_in("out.jsonl")) == {"bbbb"}
 
 
+def test_a_killed_run_starts_afresh_with_other_weights_in_the_same_model_file(killed, cli):
+    model = hwr.Model.open("toy.hwr")
+    swapped = {"toy.nearest/means": model.arrays["toy.nearest/means"][[1, 0, 2, 3]]}
+    structs.replace(model, arrays={**model.arrays, **swapped}).save("toy.hwr")
+    assert "earlier run" not in cli(*SLOWLY).stderr
+    assert texts_in("out.jsonl") == [text.translate(str.maketrans("ab", "ba")) for text in TEXTS]
+
+
 @pytest.mark.parametrize("damage", ["all", "tables", "text"])
 def test_a_damaged_progress_file_costs_only_a_second_reading(killed, cli, damage):
     with contextlib.closing(sqlite3.connect(journal := Path(".out.jsonl.progress"))) as database:
@@ -132,8 +142,11 @@ def test_a_damaged_progress_file_costs_only_a_second_reading(killed, cli, damage
     assert texts_in("out.jsonl") == TEXTS
 
 
+@pytest.mark.posix
 def test_a_full_disk_leaves_no_output_and_the_run_goes_on(folder, cli, command):
     def limit_files():
+        import resource
+
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
     failed = subprocess.run([*command, *SLOWLY], preexec_fn=limit_files, capture_output=True, text=True)

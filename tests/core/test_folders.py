@@ -8,6 +8,7 @@ import hwr
 from hwr.batch import processes
 
 
+@pytest.mark.posix
 def test_links_to_folders_are_followed_but_not_back_up(toy, cli, save):
     save("scans/1.png", "a")
     save("elsewhere/2.png", "b")
@@ -39,6 +40,7 @@ def locked(toy, save, monkeypatch):
     monkeypatch.setattr(os, "scandir", refusing)
 
 
+@pytest.mark.posix
 def test_a_folder_that_cannot_be_read_is_named_and_the_rest_are_read(locked, cli):
     result = cli("run", "-p", "toy.toml", "-j", 1, "scans")
     assert result[:2] == (3, "a\nc\n") and "scans/b: this folder cannot be read" in result.stderr
@@ -46,6 +48,7 @@ def test_a_folder_that_cannot_be_read_is_named_and_the_rest_are_read(locked, cli
         hwr.read_dataset("scans")
 
 
+@pytest.mark.posix
 def test_an_impossible_name_costs_only_itself(toy, cli, save):
     result = cli("run", "-p", toy, "-j", 1, "-o", "out/", "x" * 300, save("a.png", "a"))
     assert result.exit_code == 3 and Path("out/a.txt").read_text() == "a\n"

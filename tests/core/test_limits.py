@@ -1,6 +1,5 @@
 """Inputs made to exhaust a reader. Each is read or refused, with no traceback, in 2 GB."""
 
-import resource
 import subprocess
 
 import numpy as np
@@ -32,9 +31,12 @@ def hostile(tmp_path_factory):
 
 
 def capped():
+    import resource
+
     resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9,) * 2)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("profile", hwr.profile_names())
 def test_hostile_images_are_read_or_refused(hostile, command, profile):
     arguments = ["run", "--profile", profile, "--jobs", "1", hostile]

@@ -1,5 +1,4 @@
 import os
-import resource
 import stat
 import subprocess
 from pathlib import Path
@@ -75,6 +74,7 @@ def test_a_command_can_be_given_again(dataset, cli, command):
     assert [cli(*command).exit_code for _ in range(2)] == [0, 0]
 
 
+@pytest.mark.posix
 def test_a_replaced_file_keeps_its_mode(toy, cli, save):
     (output := Path("out.txt")).write_text("old")
     output.chmod(0o600)
@@ -90,6 +90,7 @@ def test_two_writers_of_one_file_do_not_mix(tmp_path):
     assert path.read_bytes() == b"slow" and list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.posix
 def test_dev_stdout_is_written_to(toy, save, command):
     with Path("log").open("wb", buffering=0) as log:
         log.write(b"before\n")
@@ -100,12 +101,15 @@ def test_dev_stdout_is_written_to(toy, save, command):
 
 
 @pytest.mark.parametrize("name", ["pdf", "xlsx", "alto"])
+@pytest.mark.posix
 def test_a_full_temporary_folder_is_an_error(toy, cli, save, command, name):
     arguments = ["run", "-p", toy, "-j", "1", "-f", name, *(save(f"{n}.png", "abc") for n in range(20))]
     whole = subprocess.run([*command, *arguments], capture_output=True).stdout
     room = len(whole) * 3 // 4  # enough for each part of a PDF, but not for them all
 
     def limit_files():
+        import resource
+
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     failed = subprocess.run([*command, *arguments], preexec_fn=limit_files, capture_output=True)
@@ -114,6 +118,7 @@ def test_a_full_temporary_folder_is_an_error(toy, cli, save, command, name):
 
 
 @pytest.mark.parametrize("name", ["text", "overlay", "pdf"])
+@pytest.mark.posix
 def test_odd_names_do_not_end_a_batch(toy, cli, save, name):
     for stem in ("m" * 251, "m" * 250 + "n", "ệ" * 83, os.fsdecode(b"caf\xe9"), "z"):
         Path(save("scans/new.pdf", "a")).rename(f"scans/{stem}.pdf")

@@ -84,6 +84,7 @@ def test_a_long_document_is_not_opened_again_for_each_page(tmp_path, monkeypatch
     assert len(openings) == 2
 
 
+@pytest.mark.posix
 def test_a_document_that_changes_or_goes_between_pages_is_not_read_as_it_was(tmp_path):
     (path := tmp_path / "a.pdf").write_bytes(document(pages=3))
     first, second, third = hwr.scans_of(path)
@@ -97,6 +98,7 @@ def test_a_document_that_changes_or_goes_between_pages_is_not_read_as_it_was(tmp
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.posix
 def test_forking_while_another_thread_renders(monkeypatch):
     inside, render = threading.Event(), pypdfium2.PdfPage.render
 

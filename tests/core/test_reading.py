@@ -63,6 +63,20 @@ def test_a_doubtful_word_has_alternatives(toy):
     assert (word.text, word.alternatives) == ("ab", ("ac",)) and word.confidence < hwr.DOUBTFUL
 
 
+@pytest.mark.parametrize(("count", "turn"), [(1, 0), (2, 0), (3, 180)])
+def test_a_page_is_turned_only_on_the_evidence_of_several_symbols(toy, monkeypatch, count, turn):
+    """A lone 6 that reads badly must not become a sure 9. Here squares are sure only upside down."""
+
+    def classify(step, batch, constraint):
+        seen.append(batch)
+        return [[hwr.Symbol("6", 0.5) if len(seen) == 1 else hwr.Symbol("9", 1.0)] for _ in batch]
+
+    seen, recognizer = [], hwr.load(toy, settings={"turns": [180]})
+    monkeypatch.setattr(type(recognizer.chain.links[-1].step), "classify", classify)
+    page = recognizer.read(write("a" * count))
+    assert (page.turn, page.text) == (turn, ("9" if turn else "6") * count)
+
+
 def test_threads_and_pickles(toy):
     recognizer = hwr.load(toy, allow="abc")
     texts = ["abc", "ba", "c a"] * 10

@@ -72,6 +72,17 @@ def test_boxes_are_in_the_source_however_it_is_turned(reader, front, quarter_tur
     assert page.to_dict()["fields"][page.lines[0].block]["name"] == "name"
 
 
+def test_a_field_is_as_sure_as_its_least_sure_word(reader, front, monkeypatch):
+    def read_regions(recognizer, regions):
+        words = [hwr.Word("x", confidence, regions[0].box) for confidence in (0.9, 0.95, 0.4, 0.99)]
+        return [[hwr.Line("x x", 0.8, regions[0].box, tuple(pair)) for pair in (words[:2], words[2:])]]
+
+    monkeypatch.setattr(hwr.Recognizer, "read_regions", read_regions)
+    write(front, lettered("Trần Văn Minh", PEN), 500, 425)
+    field = fields_of(reader.read(scan_of(front)))["name"]
+    assert (field.confidence, field.doubtful) == (0.4, True)
+
+
 def test_writing_that_crosses_print_or_leaves_its_box_is_kept(reader, front):
     write(front, lettered("Nguyễn Thị Hồng", PEN), 1220, 432)  # through the leader, and past its end
     write(front, lettered("Truyện Kiều", PEN), 200, 1258)  # through the rule under its row
