@@ -99,6 +99,8 @@ class Column(Struct, frozen=True, omit_defaults=True):
     """No date is later. It gives a two-digit year its century."""
     same_as: str = ""
     """The field on the front that this one, on the back, repeats. The two sides are joined by it."""
+    pattern: str = ""
+    """What all of its text must match, if anything."""
 
     @property
     def table(self) -> str:

@@ -1,6 +1,7 @@
 """A form as it is read: its blanks, and a slot for each thing that is written on it."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -151,7 +152,9 @@ class _Loader(Struct, frozen=True):
         required = _is_number(answer) if answer.required is None else answer.required
         latest_year = settings.latest_year if answer.type == "date" else None
         same_as = answer.same_as if isinstance(answer, FieldTable) else None
-        return Column(name, answer.type, side, required, notation, answer.length, latest_year, same_as or "")
+        return Column(
+            name, answer.type, side, required, notation, answer.length, latest_year, same_as or "", _pattern(answer)
+        )
 
     def _rules(self, answer: Answer) -> Rules:
         profile = answer.profile or (_is_number(answer) and self.settings.number_profile) or self.settings.profile
@@ -168,6 +171,12 @@ class _Loader(Struct, frozen=True):
     def _file(self, name: str) -> Path:
         self.files.append(self.folder / name)
         return self.files[-1]
+
+
+def _pattern(answer: Answer) -> str:
+    if answer.pattern or answer.type != "id" or answer.lexicon:
+        return answer.pattern or ""
+    return f"[{re.escape(answer.allow)} ]*" if answer.allow else r"[\d ]*"
 
 
 def _is_number(answer: Answer) -> bool:
