@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BytesIO, FileIO
+from io import BufferedWriter, BytesIO, FileIO
 from itertools import chain, groupby
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from pikepdf import Dictionary, Job, Matrix, Name, Object, PasswordError, Pdf, PdfError, Rectangle, StreamDecodeLevel
 from pikepdf import Page as PdfPage
@@ -100,8 +100,23 @@ def _is_signed(pdf: Pdf) -> bool:
 def _save(pdf: Pdf, path: Path) -> None:
     """Streams are copied as they are, and a file that opens without a password keeps its restrictions."""
     level = None if pdf.is_encrypted else StreamDecodeLevel.none
-    with path.open("wb") as file:
+    with BufferedWriter(raw := _PatientFile(path, "w")) as file:
         pdf.save(file, stream_decode_level=level, encryption=pdf.is_encrypted, fix_metadata_version=False)
+    if raw.error:
+        raise raw.error
+
+
+class _PatientFile(FileIO):
+    """Keeps a failure to write for later: raised inside qpdf, it can abort the process."""
+
+    error: OSError | None = None
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            self.error = error
+            return len(data)
 
 
 def _displayed_area(target: PdfPage) -> Matrix:
