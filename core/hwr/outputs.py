@@ -15,7 +15,7 @@ RESULTS = ".hwr-results"
 """In a folder, a digest of each file there that hwr wrote and may replace."""
 
 _DESCRIPTOR = re.compile(r"/dev/std(?P<name>out|err)|/(?:dev|proc/self)/fd/(?P<number>\d+)")
-_DATASET_FILE = re.compile(r".*\.gt\.txt|labels\.[ct]sv|.*(?<!\.alto)\.xml", re.IGNORECASE)
+_DATASET_OR_MODEL = re.compile(r".*\.gt\.txt|labels\.[ct]sv|.*(?<!\.alto)\.xml|.*\.hwr", re.IGNORECASE)
 _LONGEST_STEM = 50  # characters, so that a name made from it stays within 255 bytes
 
 
@@ -64,8 +64,8 @@ class Protected:
         from hwr.inputs.scans import is_picture
 
         target = output.resolve()
-        in_input = any(_identity(folder) in self._identities for folder in target.parents if os.path.isdir(folder))
-        return not named or in_input or bool(_DATASET_FILE.fullmatch(target.name)) or is_picture(target)
+        in_input = (_identity(folder) in self._identities for folder in target.parents if os.path.isdir(folder))
+        return not named or any(in_input) or bool(_DATASET_OR_MODEL.fullmatch(target.name)) or is_picture(target)
 
     def _is_result(self, output: Path) -> bool:
         target = output.resolve()

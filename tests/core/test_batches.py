@@ -100,7 +100,7 @@ def texts_in(path):
 
 
 def pages_begun():
-    return any(partial.read_bytes().count(b"\n") >= 5 for partial in Path().glob(".out.jsonl.*.part"))
+    return any(partial.read_bytes().count(b"\n") >= 5 for partial in Path().glob(".out.jsonl*.part"))
 
 
 @pytest.fixture

@@ -55,6 +55,10 @@ def test_no_command_replaces_a_picture_or_a_label(dataset, cli, save, writer, vi
     assert (result.exit_code, Path(victim).read_bytes()) == (2, before) and victim in result.stderr
 
 
+def test_a_report_does_not_replace_the_profiles_model(dataset, cli):
+    assert cli(*WRITERS["eval"], "toy.hwr").exit_code == 2
+
+
 def test_sheets_do_not_replace_a_scan(toy, cli, save):
     assert cli("sheet", "make", "1", "-o", save("scan.pdf", "a")).exit_code == 2
 

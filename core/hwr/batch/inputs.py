@@ -43,7 +43,8 @@ def list_inputs(paths: Sequence[str]) -> list[Input]:
         if others := [entry for entry in entries if not is_input(entry)]:
             one_of_each = {entry.suffix.lower(): entry.name for entry in reversed(others)}
             names = ", ".join(sorted(one_of_each.values())[:_NAMED_AT_MOST])
-            print(f"hwr: {path}: left out {len(others)} not named as images or PDFs, such as {names}", file=sys.stderr)
+            count = f"{len(others)} other file{'s' * (len(others) > 1)}"
+            print(f"hwr: {path}: reading the images and PDFs; left out {count}, such as {names}", file=sys.stderr)
     return inputs
 
 
