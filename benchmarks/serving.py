@@ -35,11 +35,12 @@ BOUNDARY = "a-boundary-that-no-image-holds"
 class Client:
     """One kept-alive connection, by the standard library, whose own cost is small beside the server's."""
 
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, token: str) -> None:
+        self._token = token
         self._connection = HTTPConnection("127.0.0.1", port, timeout=60)
 
     def request(self, method: str, path: str, body: bytes | None = None, kind: str = "application/json") -> bytes:
-        self._connection.request(method, path, body, {"Content-Type": kind})
+        self._connection.request(method, path, body, {"Content-Type": kind, "Authorization": f"Bearer {self._token}"})
         response = self._connection.getresponse()
         answer = response.read()
         if response.status >= 400:
@@ -64,22 +65,35 @@ class Server(NamedTuple):
     process: subprocess.Popen[str]
     url: str
     port: int
+    token: str
 
     def client(self) -> closing[Client]:
-        return closing(Client(self.port))
+        return closing(Client(self.port, self.token))
 
 
 @contextmanager
 def serving(*arguments: object, port: int = 0) -> Iterator[Server]:
     """`hwr serve` on loopback, with a workspace of its own unless one is given. It is killed at the end."""
     with TemporaryDirectory() as workspace:
-        command = [sys.executable, "-m", "hwr", "serve", "--port", port, "--workspace", workspace, *arguments]
+        command = [
+            sys.executable,
+            "-m",
+            "hwr",
+            "serve",
+            "--port",
+            port,
+            "--no-browser",
+            "--workspace",
+            workspace,
+            *arguments,
+        ]
         with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True) as process:
             try:
                 assert process.stderr
-                if not (address := re.match(r"Open (http://127\.0\.0\.1:(\d+)\S*)", said := process.stderr.readline())):
+                said = process.stderr.readline()
+                if not (address := re.match(r"Open (http://127\.0\.0\.1:(\d+)/\?token=([^#\s]+)\S*)", said)):
                     raise RuntimeError(f"hwr serve did not start: {said}")
-                yield Server(process, address[1], int(address[2]))
+                yield Server(process, address[1], int(address[2]), address[3])
             finally:
                 process.kill()
 
@@ -141,7 +155,7 @@ def open_batch(path: Path, workspace: Path) -> float:
             client.request("GET", needed)
         first = client.json("GET", f"{batch}/doubts")[0]
         page = f"{batch}/pages/{first['page']['number']}"
-        for needed in (page, f"{page}/picture", f"{page}/picture?box={','.join(map(str, first['box']))}"):
+        for needed in (page, f"{page}/picture", f"{page}/lines/{first['number']}/picture"):
             client.request("GET", needed)
         elapsed = time.perf_counter() - start
         while not client.json("GET", batch)["complete"]:

@@ -12,12 +12,14 @@ from pydantic import BaseModel
 
 import hwr
 from hwr_review.guard import Access, Guard
-from hwr_review.routes import batches, fonts, forms, pages, reading
-from hwr_review.store import NotFoundError
-from hwr_review.workspace import ConflictError, Workspace
+from hwr_review.routes import batches, files, fonts, forms, pages, reading, search, sheet, teaching
+from hwr_review.store import ConflictError, NotFoundError
+from hwr_review.workspace import Workspace
 
 STATIC = Path(__file__).with_name("static")
 
+# Not the system's: the registry of Windows may call a script plain text, which a browser then will not run.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
 _STATUSES = {NotFoundError: 404, ConflictError: 409, hwr.InputError: 422, hwr.UsageError: 422, hwr.ProfileError: 422}
 
 
@@ -26,8 +28,9 @@ class Problem(BaseModel):
 
 
 class _Assets(StaticFiles):
-    def file_response(self, *args: Any, **kwargs: Any) -> Response:
-        response = super().file_response(*args, **kwargs)
+    def file_response(self, full_path: Any, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(full_path, *args, **kwargs)
+        response.headers["Content-Type"] = _MEDIA_TYPES[Path(full_path).suffix]
         response.headers["Cache-Control"] = "no-cache"  # else old scripts could meet a new server
         return response
 
@@ -35,8 +38,8 @@ class _Assets(StaticFiles):
 def create_app(workspace: Workspace, access: Access) -> FastAPI:
     # No Swagger page: it loads its scripts from the network.
     app = FastAPI(title="hwr", version=version("hwr"), docs_url=None, redoc_url=None)
-    app.state.workspace = workspace
-    for routes in (reading, batches, pages, forms):
+    app.state.workspace, app.state.access = workspace, access
+    for routes in (reading, batches, files, pages, search, sheet, teaching, forms):
         app.include_router(routes.router, prefix="/api", responses={422: {"model": Problem}})
     app.mount("/static", _Assets(directory=STATIC))
     app.include_router(fonts.router)
@@ -44,7 +47,7 @@ def create_app(workspace: Workspace, access: Access) -> FastAPI:
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:
-        return FileResponse(STATIC / "index.html", headers={"Cache-Control": "no-cache"})
+        return FileResponse(STATIC / "index.html", media_type="text/html", headers={"Cache-Control": "no-cache"})
 
     @app.exception_handler(hwr.HwrError)
     async def explain(request: Request, error: hwr.HwrError) -> Response:

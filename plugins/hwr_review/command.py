@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -24,17 +25,16 @@ def serve(
     workspace: Annotated[
         Path, Option(metavar="FOLDER", help="Where corrections, uploads, datasets and forms are kept.")
     ] = Path("hwr-review"),
-    host: Annotated[
-        str, Option(help="The address to listen on. Any but a loopback one needs the token.")
-    ] = "127.0.0.1",
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
     token: Annotated[
-        str | None, Option(envvar="HWR_TOKEN", help="What clients must show. One is made where it is needed.")
+        str | None, Option(envvar="HWR_TOKEN", help="What clients must show. The workspace keeps one of its own.")
     ] = None,
     allow_host: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Another name that this server is reached by. Needs the token.")
+        list[str] | None, Option(metavar="NAME", help="Another name that this server is reached by.")
     ] = None,
     max_upload: Annotated[int, Option(min=1, metavar="MB", help="The largest request.")] = 500,
+    browser: Annotated[bool, Option(help="Open the page, where there is a desktop.")] = True,
     reader_option: tuple[str, str] | None = None,
 ) -> None:
     """Serve an HTTP API, and a page for correcting what was read."""
@@ -50,13 +50,29 @@ def serve(
     access = Access.for_address(host, token, allow_host or (), max_upload)
     with _listen(host, port) as listener:
         work = Workspace(workspace, profile, model, reader_option)
+        access = access._replace(token=token or work.token())
         opened = [open_run(work, path) for path in batches or ()]
         server = uvicorn.Server(uvicorn.Config(create_app(work, access), log_level="warning", access_log=False))
         place = f"#/batch/{opened[0].id}" if opened else ""
-        print(f"Open {access.url(host, listener.getsockname()[1])}{place}", file=sys.stderr)
+        url = access.url(host, listener.getsockname()[1]) + place
+        print(f"Open {url}", file=sys.stderr)
         print(f"Corrections are kept in {work.folder}. Ctrl-C stops the server.", file=sys.stderr, flush=True)
+        if browser:
+            _open_in_browser(url, work.folder / "open.html")
         with suppress(KeyboardInterrupt):
             server.run([listener])
+
+
+def _open_in_browser(url: str, private_file: Path) -> None:
+    """Through a file, since every user of the machine can see a command line, and the address has the token."""
+    import html
+    import webbrowser
+
+    # With no desktop, Python would start a text browser in this very terminal.
+    if sys.platform in ("win32", "darwin") or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys():
+        with hwr.atomic_write(private_file) as out:
+            out.write(f'<meta http-equiv="refresh" content="0; url={html.escape(url)}">'.encode())
+        threading.Thread(target=webbrowser.open, args=[private_file.as_uri()], daemon=True).start()
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,15 +1,16 @@
 """From a page as it was read to a sheet of entries, a person's changes to those, and back to a page."""
 
 import unicodedata
+from functools import lru_cache
 from statistics import fmean
 
 from msgspec import structs
 
 import hwr
 from hwr.forms import filled
-from hwr_review.boxes import overlap, turned
+from hwr_review.boxes import slope_of
 from hwr_review.records import Entry, Setup, Sheet, State
-from hwr_review.wording import words_of
+from hwr_review.wording import spell, words_of
 
 _OTHER_TICK = {"yes": ("no",), "no": ("yes",)}
 
@@ -21,11 +22,16 @@ def sheet_of(page: hwr.Page, upload: str | None, follows_failure: bool = False) 
     lines = sorted([*page.lines, *unwritten], key=lambda line: line.block) if page.fields else page.lines
     entries = []
     for number, line in enumerate(lines, 1):
-        sureness = min((word.confidence for word in line.words), default=line.confidence)
-        if hwr.UNREADABLE in line.text or (page.fields and page.fields[line.block].problem):
-            sureness = 0.0
-        entries.append(Entry(number, line.text, line.box, line.words, line.block, sureness, rank=float(number)))
-    return Sheet(structs.replace(page, lines=()), upload, tuple(entries), follows_failure)
+        sureness = 0.0 if page.fields and page.fields[line.block].problem else _sureness(line)
+        entry = Entry(number, line.text, line.box, line.words, line.block, sureness, rank=float(number))
+        entries.append(structs.replace(entry, polygon=line.polygon, baseline=line.baseline))
+    return Sheet(structs.replace(page, lines=()), upload, tuple(entries), follows_failure, slope=slope_of(page))
+
+
+def _sureness(line: hwr.Line) -> float:
+    return (
+        0.0 if hwr.UNREADABLE in line.text else min((word.confidence for word in line.words), default=line.confidence)
+    )
 
 
 def _as_line(field: hwr.Field, block: int) -> hwr.Line:
@@ -33,57 +39,46 @@ def _as_line(field: hwr.Field, block: int) -> hwr.Line:
     return hwr.Line(field.text, field.confidence, field.box, (word,) if field.text else (), block)
 
 
-def drawn(sheet: Sheet, box: hwr.Box) -> Entry:
-    """A new entry. On a form it belongs to the field that it lies on; else to the nearest line's block."""
-    number = max((entry.number for entry in sheet.entries), default=0) + 1
-    entry = Entry(number, "", sheet.on_page(box), revision=1, rank=float(number))
-    if sheet.entries:
-        block = min(sheet.entries, key=lambda other: _distance(box, other.box)).block
-        entry = structs.replace(entry, block=block, rank=_rank_in(sheet, block, box))
-    return _in_field(sheet, entry)
-
-
-def _rank_in(sheet: Sheet, block: int, box: hwr.Box) -> float:
-    """Just after the block's last line that is read before the box, or else just before its first."""
-    own = turned(box, sheet.page.turn)
-
-    def comes_before(other: hwr.Box) -> bool:
-        same_row = abs(own.top + own.bottom - other.top - other.bottom) < max(own.height, other.height)
-        return other.left <= own.left if same_row else other.top < own.top
-
-    others = [entry for entry in sheet.entries if entry.block == block]
-    earlier = [entry.rank for entry in others if comes_before(turned(entry.box, sheet.page.turn))]
-    ranks = [0.0, *(entry.rank for entry in sheet.entries), sheet.entries[-1].rank + 2]
-    following = ranks.index(earlier[-1]) + 1 if earlier else ranks.index(others[0].rank)
-    return (ranks[following - 1] + ranks[following]) / 2
-
-
-def changed(sheet: Sheet, entry: Entry, text: str, box: hwr.Box, state: State) -> Entry:
-    """With the same revision. An entry whose box has moved is a doubt until someone confirms it."""
+def tidied(text: str) -> str:
     printable = "".join(" " if unicodedata.category(letter) == "Cc" else letter for letter in text)
-    entry = structs.replace(entry, text=" ".join(unicodedata.normalize("NFC", printable).split()), state=state)
-    if box == entry.box:
+    return " ".join(unicodedata.normalize("NFC", printable).split())
+
+
+def retyped(setup: Setup, sheet: Sheet, entry: Entry, text: str, state: State) -> Entry:
+    """A date, amount, ID or tick that is not one stays a doubt: confirmed, it would leave its cell empty or wrong."""
+    entry = structs.replace(entry, text=tidied(text), state=state)
+    if not is_checked(setup, sheet, entry) or state not in ("open", "confirmed"):
         return entry
-    moved = structs.replace(entry, box=sheet.on_page(box), sureness=0.0)
-    return moved if entry.words else _in_field(sheet, moved)
+    entries = tuple(entry if other.number == entry.number else other for other in sheet.entries)
+    field = corrected_field(setup, structs.replace(sheet, entries=entries), entry.block)
+    is_invalid = field.text and field.problem and (not field.value or _column(setup, field).type == "id")
+    return structs.replace(entry, state="open", sureness=0.0) if is_invalid else entry
 
 
-def _in_field(sheet: Sheet, entry: Entry) -> Entry:
-    if not sheet.page.fields:
-        return entry
-    best, block = max((overlap(entry.box, field.box), block) for block, field in enumerate(sheet.page.fields))
-    return structs.replace(entry, block=block if best else len(sheet.page.fields))
+def outlined(sheet: Sheet, entry: Entry) -> Entry:
+    """With its polygon and baseline written out, so that they no longer follow its box or its page's turn."""
+    outline = sheet.outline_of(entry)
+    return structs.replace(entry, polygon=outline.polygon, baseline=outline.baseline)
 
 
-def _distance(first: hwr.Box, second: hwr.Box) -> tuple[int, int]:
-    """The gap between them, and then how far apart their edges are."""
-    around = hwr.Box.around([first, second])
-    gap = max(0, around.width - first.width - second.width) + max(0, around.height - first.height - second.height)
-    return gap, sum(abs(a - b) for a, b in zip(first, second, strict=True))
+def reread(sheet: Sheet, entry: Entry, line: hwr.Line) -> Entry:
+    box = line.box.within(sheet.on_page(sheet.outline_of(entry).box))
+    words = tuple(structs.replace(word, box=word.box.within(box)) for word in line.words)
+    return structs.replace(outlined(sheet, entry), text=line.text, words=words, box=box, sureness=_sureness(line))
+
+
+def is_as_read(entry: Entry) -> bool:
+    """Whether its text is the model's, with nothing typed."""
+    return spell(entry.words, entry.text)
+
+
+def is_checked(setup: Setup, sheet: Sheet, entry: Entry) -> bool:
+    field = sheet.field_of(entry)
+    return field is not None and _column(setup, field).type != "text"
 
 
 def current_words(setup: Setup, sheet: Sheet, entry: Entry) -> list[hwr.Word]:
-    words = words_of(entry, setup.word_ends, sheet.page.turn)
+    words = words_of(entry, setup.word_ends, sheet.page)
     if entry.state == "confirmed":
         words = [structs.replace(word, confidence=1.0) for word in words]
     return [structs.replace(word, confidence=0.0) if hwr.UNREADABLE in word.text else word for word in words]
@@ -104,7 +99,21 @@ def corrected_field(setup: Setup, sheet: Sheet, block: int) -> hwr.Field:
     if text == field.text and all(entry.state == "open" for entry in entries):
         return field
     confidence = min((word.confidence for entry in kept for word in current_words(setup, sheet, entry)), default=1.0)
-    return filled(_column(setup, field), text, confidence, field.box, field.row)
+    column = _column(setup, field)
+    field = filled(column, text, confidence, field.box, field.row)
+    if text and not field.problem and not any(_fits(column.pattern, each) for each in (text, field.value)):
+        return structs.replace(field, problem=f"'{text}' does not fit the pattern {column.pattern}")
+    return field
+
+
+def _fits(pattern: str, text: str) -> bool:
+    constraint = _constraint(pattern)
+    return constraint is None or constraint.matches(text)
+
+
+@lru_cache
+def _constraint(pattern: str) -> hwr.Constraint | None:
+    return hwr.constrain(pattern=pattern or None)
 
 
 def corrected_page(setup: Setup, sheet: Sheet) -> hwr.Page:
@@ -112,7 +121,8 @@ def corrected_page(setup: Setup, sheet: Sheet) -> hwr.Page:
     for entry in sheet.entries:
         if is_writing(setup, sheet, entry):
             words = tuple(current_words(setup, sheet, entry))
-            lines.append(hwr.Line(entry.text, fmean(word.confidence for word in words), entry.box, words, entry.block))
+            confidence = fmean(word.confidence for word in words)
+            lines.append(hwr.Line(entry.text, confidence, entry.box, words, entry.block, entry.polygon, entry.baseline))
     fields = tuple(corrected_field(setup, sheet, block) for block in range(len(sheet.page.fields)))
     return structs.replace(sheet.page, lines=tuple(lines), fields=fields)
 

@@ -16,6 +16,10 @@ import hwr
 
 _MEGABYTE = 10**6
 _COOKIE = "hwr_token"
+_FREE_PATHS = ("/api/read", "/api/service", "/openapi.json")
+NO_TOKEN = (
+    "the token is missing or wrong: open the address that `hwr serve` printed, or send `Authorization: Bearer TOKEN`"
+)
 _TOKEN = re.compile(r"[\w.~-]{8,}", re.ASCII)  # fits a URL, a header and a cookie as it is
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", re.ASCII)
 _SAFETY_HEADERS = [
@@ -33,16 +37,18 @@ class Access(NamedTuple):
     token: str | None = None
     megabytes: int = 500
     """The largest request."""
+    reads_freely: bool = False
+    """Reading a file with nothing kept, which does not touch the workspace, needs no token."""
 
     @classmethod
     def for_address(cls, host: str, token: str | None, other_names: Iterable[str], megabytes: int) -> Self:
-        """A server that other machines may reach, directly or through a proxy, always has a token."""
+        """There is always a token, as even on loopback the machine may have other users."""
         if token is not None and not _TOKEN.fullmatch(token):
             raise hwr.UsageError("a token is at least 8 of the characters A-Z a-z 0-9 . _ ~ -")
         names = {"localhost", *(name.lower() for name in other_names)}
         address = _address(host)
         if names == {"localhost"} and (address.is_loopback if address else host.lower() == "localhost"):
-            return cls(frozenset(names), True, token, megabytes)
+            return cls(frozenset(names), True, token or secrets.token_urlsafe(), megabytes, reads_freely=token is None)
         names |= {host.lower(), socket.gethostname().lower()}
         return cls(frozenset(names), False, token or secrets.token_urlsafe(), megabytes)
 
@@ -59,6 +65,12 @@ class Access(NamedTuple):
         address = _address(name)
         return address.is_loopback or not self.is_local if address else name in self.names
 
+    def refusal_of(self, size: int) -> str:
+        """Why an upload of so many bytes is refused, if it is."""
+        if size <= self.megabytes * _MEGABYTE:
+            return ""
+        return f"the upload is over {self.megabytes} MB; `hwr serve --max-upload` sets that limit"
+
     def accepts(self, token: str) -> bool:
         return self.token is None or secrets.compare_digest(token.encode(), self.token.encode())
 
@@ -74,8 +86,6 @@ class Guard:
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app = app
         self._access = access
-        self._most_bytes = access.megabytes * _MEGABYTE
-        self._too_large = f"the upload is over {access.megabytes} MB; `hwr serve --max-upload` sets that limit"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         received = 0
@@ -84,8 +94,8 @@ class Guard:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > self._most_bytes:  # a chunked request states no length
-                raise HTTPException(413, self._too_large)
+            if refusal := self._access.refusal_of(received):  # a chunked request states no length
+                raise HTTPException(413, refusal)
             return message
 
         async def send_safely(message: Message) -> None:
@@ -103,16 +113,18 @@ class Guard:
             return _refusal(403, "this server does not answer to that Host; see `hwr serve --allow-host`")
         if headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}"):
             return _refusal(403, "requests from another Origin are refused")
+        # A browser shares cookies among a host's ports, where other servers have other tokens.
+        cookie = f"{_COOKIE}_{host.rpartition(':')[2].strip('[]')}"
         if access.token and request.scope["path"] == "/" and access.accepts(request.query_params.get("token", "")):
             welcome = RedirectResponse("./", 303)  # so that the token leaves the address bar
-            welcome.set_cookie(_COOKIE, access.token, httponly=True, samesite="lax")
+            welcome.set_cookie(cookie, access.token, httponly=True, samesite="lax")
             return welcome
         bearer = headers.get("authorization", "").rpartition(" ")[2]
-        if not (access.accepts(bearer) or access.accepts(request.cookies.get(_COOKIE, ""))):
-            hint = "open the address that `hwr serve` printed, or send `Authorization: Bearer TOKEN`"
-            return _refusal(401, f"the token is missing or wrong: {hint}", {"WWW-Authenticate": "Bearer"})
-        if int(headers.get("content-length", 0)) > self._most_bytes:
-            return _refusal(413, self._too_large)
+        request.state.has_token = access.accepts(bearer) or access.accepts(request.cookies.get(cookie, ""))
+        if not (request.state.has_token or (access.reads_freely and request.scope["path"] in _FREE_PATHS)):
+            return _refusal(401, NO_TOKEN, {"WWW-Authenticate": "Bearer"})
+        if refusal := access.refusal_of(int(headers.get("content-length", 0))):
+            return _refusal(413, refusal)
         return None
 
 

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import hwr
@@ -15,20 +16,25 @@ class Readers:
     """Each is loaded once, when it is first needed; those named on the command line at once."""
 
     def __init__(
-        self, forms_folder: Path, profile: str | None, model: Path | None, option: ReaderOption | None
+        self,
+        forms_folder: Path,
+        models_folder: Path,
+        profile: str | None,
+        model: Path | None,
+        option: ReaderOption | None,
     ) -> None:
         self.turns = threading.Semaphore(hwr.usable_cores())
         """Held while a page is read: more at once than there are cores would only take more memory."""
         self.default: str | None = None
-        self._forms_folder, self._model = forms_folder, model
+        self._forms_folder, self.models_folder, self._model = forms_folder, models_folder, model
         self._given = {_name_of(option): option} if option else {}
         self._profiles = {name: name for name in hwr.profile_names()}
         self._recognizers: dict[str, hwr.Recognizer] = {}
         self._opened: dict[str, tuple[float, hwr.Reader]] = {}
-        self._default_profile: str | None = None
+        self.default_profile: str | None = None
         self._lock = threading.RLock()
         if given := profile or model:
-            self.default = self._default_profile = self._register(str(given))
+            self.default = self.default_profile = self._register(str(given))
             self._recognizers[self.default] = hwr.load(profile, model)
         if option:
             [self.default] = self._given
@@ -36,7 +42,26 @@ class Readers:
 
     @property
     def profiles(self) -> list[str]:
-        return list(self._profiles)
+        return list(self._profiles | self._taught)
+
+    @property
+    def models(self) -> dict[str, str]:
+        """Those taught here, each with the profile that it was taught from."""
+        cards = {}
+        for name, path in self._taught.items():
+            with suppress(hwr.ModelError):  # it is named when it is used
+                cards[name] = hwr.Model.open(path).card
+        return {name: str(card.get("taught_from", "")) for name, card in cards.items()}
+
+    @property
+    def public(self) -> list[str]:
+        """The names of all that is not kept in the workspace."""
+        return [*self._profiles, *self._given]
+
+    @property
+    def _taught(self) -> dict[str, str]:
+        paths = sorted(self.models_folder.glob("*.hwr"))
+        return {path.stem: str(path) for path in paths if path.stem not in self._profiles}
 
     @property
     def forms(self) -> dict[str, ReaderOption]:
@@ -45,11 +70,11 @@ class Readers:
         return {_name_of(option): option for option in drawn} | self._given
 
     def recognizer(self, name: str) -> hwr.Recognizer:
-        if name not in self._profiles:
+        if name not in self._profiles and name not in self._taught:
             raise hwr.ProfileError(f"unknown profile '{name}'; this server has {self._all_names()}")
         with self._lock:
             if name not in self._recognizers:
-                self._recognizers[name] = hwr.load(self._profiles[name])
+                self._recognizers[name] = hwr.load(self._profiles.get(name), self._taught.get(name))
             return self._recognizers[name]
 
     def reader(self, name: str) -> hwr.Reader:
@@ -58,7 +83,7 @@ class Readers:
         with self._lock:
             saved = Path(option[1]).stat().st_mtime_ns if os.path.isfile(option[1]) else 0
             if name not in self._opened or self._opened[name][0] != saved:
-                default = self.recognizer(self._default_profile) if self._default_profile else None
+                default = self.recognizer(self.default_profile) if self.default_profile else None
                 self._opened[name] = saved, hwr.open_reader(*option, default)
             return self._opened[name][1]
 
@@ -66,14 +91,16 @@ class Readers:
         if not (name := name or self.default):
             raise hwr.UsageError(f"name a profile: one of {self._all_names()}")
         reader = self.reader(name)
-        named = reader.profiles or ({} if name in self._profiles else {"": None})
-        given = {column: profile or self._default_profile for column, profile in named.items()}
+        named = reader.profiles or ({} if name in self._profiles or name in self._taught else {"": None})
+        given = {column: profile or self.default_profile for column, profile in named.items()}
         profiles = {column: self._register(profile) for column, profile in given.items() if profile}
         return Setup(name, reader.language, reader.word_ends, reader.columns, profiles)
 
     def origin(self, name: str) -> str:
         """What `hwr train --from` calls a profile's model."""
-        return str(self._model) if self._model and name == self._default_profile else self._profiles.get(name, name)
+        if self._model and name == self.default_profile:
+            return str(self._model)
+        return self._profiles.get(name) or self._taught.get(name, name)
 
     def _register(self, profile: str) -> str:
         """A profile from the command line or a form's file, which may be a path, goes by its stem."""
@@ -82,7 +109,7 @@ class Readers:
         return name
 
     def _all_names(self) -> str:
-        return ", ".join([*self._profiles, *self.forms])
+        return ", ".join([*self.profiles, *self.forms])
 
 
 def _name_of(option: ReaderOption) -> str:

@@ -1,12 +1,15 @@
 """What the store keeps: batches of sheets of entries."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 import hwr
 
-State: TypeAlias = Literal["open", "confirmed", "deleted"]
+State: TypeAlias = Literal["open", "confirmed", "deleted", "gone"]
+"""A deleted line is still shown. One that is gone was joined to another, or its making was undone."""
+
+FileState: TypeAlias = Literal["waiting", "cut", "refused", "read", "dismissed"]
 
 
 class Setup(Struct, frozen=True):
@@ -24,6 +27,9 @@ class Setup(Struct, frozen=True):
     def profiles(self) -> list[str]:
         return list(dict.fromkeys(self.field_profiles.values())) or ([] if self.columns else [self.reader])
 
+    def profile_for(self, field: hwr.Field | None) -> str:
+        return self.field_profiles.get(field.name if field else "") or next(iter(self.profiles), "")
+
 
 class Batch(Struct, frozen=True):
     id: str
@@ -36,6 +42,22 @@ class Batch(Struct, frozen=True):
     problem: str = ""
     folder: str = ""
     """Where that file's relative sources begin."""
+    created: str = ""
+    """In ISO 8601. Batches of format 1 have no date."""
+    model: str = ""
+    """One that was taught here, and now reads in place of the profile's own."""
+    earlier: str = ""
+    """A batch that has corrections to the same scans."""
+
+
+class File(Struct, frozen=True):
+    """One that was dropped on a batch. If it is refused, some of its pages may still have been read."""
+
+    name: str
+    state: FileState
+    upload: str = ""
+    problems: tuple[str, ...] = ()
+    number: int = 0
 
 
 class Entry(Struct, frozen=True):
@@ -54,6 +76,8 @@ class Entry(Struct, frozen=True):
     """How often it has been changed."""
     rank: float = 0.0
     """Its place in reading order."""
+    polygon: tuple[hwr.Point, ...] = ()
+    baseline: tuple[hwr.Point, ...] = ()
 
     @property
     def box_is_as_read(self) -> bool:
@@ -71,6 +95,24 @@ class Sheet(Struct, frozen=True):
     follows_failure: bool = False
     batch: str = ""
     number: int = 0
+    gone: tuple[Entry, ...] = ()
+    slope: float = 0.0
+    """How many degrees further clockwise than level its lines run in the source."""
+    removed: bool = False
+    front: int = 0
+    """The number of the sheet that a person has said it is the back of."""
+
+    @property
+    def bare(self) -> "Sheet":
+        return structs.replace(self, entries=(), gone=())
+
+    @property
+    def free_number(self) -> int:
+        return max((entry.number for entry in (*self.entries, *self.gone)), default=0) + 1
+
+    def outline_of(self, entry: Entry) -> hwr.Outline:
+        baseline = self.page.baseline_of(hwr.Line("", 0, entry.box, (), baseline=entry.baseline))
+        return hwr.Outline(entry.polygon or entry.box.corners, baseline, self.page.mirrored)
 
     def on_page(self, box: hwr.Box) -> hwr.Box:
         width, height = self.page.width, self.page.height
@@ -80,3 +122,19 @@ class Sheet(Struct, frozen=True):
 
     def field_of(self, entry: Entry) -> hwr.Field | None:
         return self.page.fields[entry.block] if entry.block < len(self.page.fields) else None
+
+
+class Act(NamedTuple):
+    """One step in an author's history of a batch."""
+
+    batch: str
+    author: str
+    step: str
+
+
+class Change(NamedTuple):
+    sheet: int
+    number: int
+    """That of the entry, or 0 for the sheet itself."""
+    before: Entry | Sheet
+    after: Entry | Sheet

@@ -5,6 +5,7 @@ import hashlib
 import itertools
 import logging
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -14,76 +15,94 @@ from msgspec import Meta, structs
 import hwr
 from hwr_review.boxes import overlap, turn_of
 from hwr_review.corrections import sheet_of
-from hwr_review.records import Batch, Setup, Sheet
-from hwr_review.store import Store
+from hwr_review.records import Batch, Setup
+from hwr_review.sources import find_scans
+from hwr_review.store import NotFoundError, Store
 from hwr_review.workspace import Workspace
 
 _PAGES_AT_ONCE = 50  # requests wait while these are stored
+_UNSTATED = -1
 
 log = logging.getLogger(__name__)
 
 
 class _WrittenPage(hwr.Page, frozen=True):
     page: Annotated[int, Meta(ge=1)]
+    turn: int = _UNSTATED
     follows_failure: bool = False
 
 
 def open_run(workspace: Workspace, path: Path) -> Batch:
     """A file is known by its content, so opening it again finds its corrections."""
-    store = workspace.store
+    store, readers = workspace.store, workspace.readers
     try:
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise hwr.InputError(f"{path}: {error.strerror}") from error
     batch = store.batch_with(digest)
-    if not (batch or workspace.readers.default):
+    if not (batch or readers.default):
         raise hwr.UsageError(f"{path} does not say how it was read: give the same --profile, --model or --form")
-    run = _Run(path, batch.setup if batch else workspace.readers.setup(None))
-    folder = run.find_sources(batch.folder if batch else None)
+    # Lines that were confirmed are in its profile's dataset, and a form's corrections belong to its fields.
+    is_settled = batch and (batch.setup.columns or not readers.default or store.counts(batch.id).confirmed)
+    run = _Run(path, batch.setup if batch and is_settled else readers.setup(None))
+    pages = run.first_pages()
+    recognizer = readers.recognizer(run.setup.reader) if run.setup.reader in readers.profiles else None
+    folder = find_scans(
+        path, pages, batch.folder if batch else "", recognizer, is_new=not batch or batch.setup != run.setup
+    )
     name = path.name.encode(errors="replace").decode()
     with store.transaction():
-        batch = store.batch_with(digest) or store.add_batch(name, run.setup, digest)
-        store.put_batch(batch := structs.replace(batch, folder=folder))
+        if not (batch := store.batch_with(digest)):
+            earlier = _corrected_before(store, folder, pages)
+            batch = store.change_batch(store.add_batch(name, run.setup, digest).id, earlier=earlier)
+        batch = store.change_batch(batch.id, folder=folder, setup=run.setup)
     if not (batch.complete or run.take_next(store, batch.id).complete):
         threading.Thread(target=run.take_rest, args=(store, batch.id), daemon=True).start()
     return batch
+
+
+def _corrected_before(store: Store, folder: str, pages: Sequence[hwr.Page]) -> str:
+    """The latest batch that has corrections, and begins with some of the same scans."""
+    scans = {Path(folder, page.source).resolve() for page in pages}
+    for batch in (batch for batch in store.batches() if batch.folder):
+        sources = store.first_sources(batch.id, _PAGES_AT_ONCE)
+        if any(Path(batch.folder, source).resolve() in scans for source in sources) and store.has_corrections(batch.id):
+            return batch.id
+    return ""
 
 
 class _Run(NamedTuple):
     path: Path
     setup: Setup
 
-    def find_sources(self, before: str | None) -> str:
-        """Where `hwr run` was run: the same folder as `before`, or this one, or one that the file is in."""
+    def first_pages(self) -> list[hwr.Page]:
         pages, problems, _ = self._read(0)
         if not pages:
             raise hwr.InputError(problems[0] if problems else f"{self.path}: it holds no pages")
-        for folder in filter(None, (before, Path.cwd(), *self.path.absolute().parents)):
-            if any(Path(folder, page.source).is_file() for page in pages):
-                return str(folder)
-        if before:  # the corrections can still be exported
-            return before
-        raise hwr.InputError(f"{self.path}: cannot find {pages[0].source}; start hwr serve where hwr run was run")
+        return list(map(_as_read, pages))
 
     def take_next(self, store: Store, batch_id: str) -> Batch:
         before = store.batch(batch_id)
         pages, problems, offset = self._read(before.offset)
-        sheets = [self._sheet(page) for page in pages]
+        sheets = [sheet_of(_as_read(page), None, page.follows_failure) for page in pages]
         for problem in problems:
             log.warning("Left out: %s", problem)
         problem = before.problem or "".join(f"Pages were left out, first at {first}" for first in problems[:1])
-        after = structs.replace(before, offset=offset, complete=offset >= self.path.stat().st_size, problem=problem)
         with store.transaction():
-            if store.batch(batch_id) == before:  # else another server on this workspace took them
+            if store.batch(batch_id).offset == before.offset:  # else another server on this workspace took them
                 store.append(batch_id, sheets)
-                store.put_batch(after)
-        return after
+                store.change_batch(
+                    batch_id, offset=offset, complete=offset >= self.path.stat().st_size, problem=problem
+                )
+        return store.batch(batch_id)
 
     def take_rest(self, store: Store, batch_id: str) -> None:
         try:
             while not self.take_next(store, batch_id).complete:
                 pass
+        except NotFoundError:
+            pass  # it has been deleted
         except (hwr.HwrError, OSError) as error:
             log.error("Only part of %s is open, until it is given to hwr serve again: %s", self.path, error)
 
@@ -113,12 +132,12 @@ class _Run(NamedTuple):
             raise hwr.InputError(f"{page.source} was not read as {self.setup.reader}: give the --form it had, if any")
         return page
 
-    def _sheet(self, written: _WrittenPage) -> Sheet:
-        """The file says neither which way up a page lies nor which field a line is in, but its boxes do."""
-        lines, fields = written.lines, written.fields
-        if fields:
-            blocks = [max(range(len(fields)), key=lambda i: overlap(line.box, fields[i].box)) for line in lines]
-            lines = tuple(structs.replace(line, block=block) for line, block in zip(lines, blocks, strict=True))
-        size = written.width, written.height
-        page = hwr.Page(written.source, written.page, *size, lines, turn_of(lines), written.side, fields)
-        return sheet_of(page, None, written.follows_failure)
+
+def _as_read(written: _WrittenPage) -> hwr.Page:
+    """An older file says neither which way up a page lies nor which field a line is in, but its boxes do."""
+    lines, fields = written.lines, written.fields
+    if fields:
+        blocks = [max(range(len(fields)), key=lambda i: overlap(line.box, fields[i].box)) for line in lines]
+        lines = tuple(structs.replace(line, block=block) for line, block in zip(lines, blocks, strict=True))
+    page = hwr.Page(**{name: getattr(written, name) for name in hwr.Page.__struct_fields__})
+    return structs.replace(page, lines=lines, turn=turn_of(lines) if page.turn == _UNSTATED else page.turn)

@@ -1,25 +1,21 @@
-"""The folder that the server keeps everything in, and what can be done to its batches."""
+"""The folder that the server keeps everything in, and the parts that work on it."""
 
-import logging
-import threading
+import secrets
 from pathlib import Path
 
-from msgspec import structs
-from PIL import Image
-
 import hwr
-from hwr_review import corrections
+from hwr_review.editing import Editor
+from hwr_review.history import Author, History
+from hwr_review.jobs import Jobs
+from hwr_review.lessons import Lessons
 from hwr_review.pictures import Pictures
 from hwr_review.readers import ReaderOption, Readers
-from hwr_review.records import Entry, Setup, Sheet, State
-from hwr_review.store import NotFoundError, Store
+from hwr_review.store import Store
 from hwr_review.uploads import Uploads
 
-log = logging.getLogger(__name__)
-
-
-class ConflictError(hwr.HwrError):
-    """What was to be changed has been changed by someone else."""
+_FOLDERS = ("uploads", "datasets", "forms", "models")
+_FILES = ("review.sqlite", "token", "open.html")
+_DATABASE_FILES = ("review.sqlite-wal", "review.sqlite-shm")
 
 
 class Workspace:
@@ -28,80 +24,52 @@ class Workspace:
     ) -> None:
         self.folder = folder.absolute()
         self.forms = self.folder / "forms"
-        self.readers = Readers(self.forms, profile, model, option)
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.readers = Readers(self.forms, self.folder / "models", profile, model, option)
+        _make_private(self.folder)
         self.store = Store(self.folder / "review.sqlite")
         self.pictures = Pictures(self.folder, self.store)
         self.uploads = Uploads(self.folder, self.store, self.readers)
-        self._filing = threading.Lock()
-        for place in self.store.unfiled():  # left by a kill, or by a source that was missing
-            self._file(*place)
+        self.lessons = Lessons(self.folder / "datasets", self.store, self.pictures)
+        self.history = History(self.store, self.lessons)
+        self.jobs = Jobs()
+        self.lessons.catch_up()
 
-    def add_entry(self, batch: str, number: int, box: hwr.Box) -> tuple[Sheet, Entry]:
+    def editor(self, author: Author) -> Editor:
+        return Editor(self.store, self.history, self.pictures, self.readers, author)
+
+    def token(self) -> str:
+        """The same from one start to the next, so that an open tab can go on saving."""
+        path = self.folder / "token"
+        if not (token := hwr.read_text(path).strip()):
+            with hwr.atomic_write(path) as out:
+                out.write((token := secrets.token_urlsafe()).encode())
+        return token
+
+    def delete_batch(self, batch: str) -> None:
+        """With its confirmed lines, and the uploads that no other batch has. Scans that `hwr run` read stay."""
+        self.jobs.stop(batch)
         with self.store.transaction():
-            sheet = self.store.sheet(batch, number)
-            self.store.put_entry(sheet, entry := corrections.drawn(sheet, box))
-        self._file(batch, number, entry.number)
-        return self.entry(batch, number, entry.number)
-
-    def entry(self, batch: str, sheet_number: int, number: int) -> tuple[Sheet, Entry]:
-        sheet = self.store.sheet(batch, sheet_number)
-        for entry in sheet.entries:
-            if entry.number == number:
-                return sheet, entry
-        raise NotFoundError(f"there is no line {number}")
-
-    def change(
-        self, place: tuple[str, int, int], revision: int, text: str, box: hwr.Box, state: State
-    ) -> tuple[Sheet, Entry]:
-        """`revision` is the one that the change was made to. Repeating a change is harmless."""
-        with self.store.transaction():
-            sheet, old = self.entry(*place)
-            if (new := corrections.changed(sheet, old, text, box, state)) == old:
-                return sheet, old
-            if revision != old.revision:
-                raise ConflictError("the line has been changed elsewhere since you saw it")
-            self.store.put_entry(sheet, structs.replace(new, revision=revision + 1))
-            saved = self.entry(*place)
-        self._file(*place)
-        return saved
-
-    def writing(self, setup: Setup, sheet: Sheet, entry: Entry) -> hwr.Region:
-        return self.pictures.line(sheet, entry, self.readers.recognizer(_profile_of(setup, sheet, entry)))
-
-    def read_again(self, setup: Setup, sheet: Sheet, entry: Entry) -> hwr.Line | None:
-        region = self.writing(setup, sheet, entry)
-        with self.readers.turns:
-            [lines] = self.readers.recognizer(_profile_of(setup, sheet, entry)).read_regions([region])
-        return lines[0] if lines else None
-
-    def dataset(self, profile: str) -> Path:
-        """The folder of confirmed lines that were read with a profile."""
-        return self.folder / "datasets" / profile
-
-    def _file(self, batch: str, sheet_number: int, number: int) -> None:
-        """Make the dataset follow an entry. The correction is safe already, so a failure waits for the next start."""
-        setup = self.store.batch(batch).setup
-        with self._filing:
-            sheet, entry = self.entry(batch, sheet_number, number)
-            profile = _profile_of(setup, sheet, entry)
-            image = self.dataset(profile) / f"{batch}-{sheet_number}-{number}.png"
-            label = image.with_suffix(".gt.txt")
-            is_known = corrections.is_writing(setup, sheet, entry) and hwr.UNREADABLE not in entry.text
-            try:
-                label.unlink(missing_ok=True)
-                image.unlink(missing_ok=True)
-                if entry.state == "confirmed" and is_known:
-                    region = self.writing(setup, sheet, entry)
-                    with hwr.atomic_write(label) as label_file, hwr.atomic_write(image) as image_file:
-                        label_file.write(f"{entry.text}\n".encode())
-                        Image.fromarray(region.image).save(image_file, "PNG")
-            except (hwr.HwrError, OSError) as error:
-                log.warning("A line is saved, but is not in the dataset yet: %s", error)
-                return
-            self.store.mark_filed(sheet, entry)
+            own = self.store.uploads_of(batch)
+            self.store.delete_batch(batch)
+        self.lessons.remove(batch)
+        self.uploads.remove_unused(own)
+        self.store.empty_journal()
 
 
-def _profile_of(setup: Setup, sheet: Sheet, entry: Entry) -> str:
-    field = sheet.field_of(entry)
-    return setup.field_profiles.get(field.name if field else "") or next(iter(setup.profiles), "")
+def _make_private(folder: Path) -> None:
+    """A folder that holds other things too, such as a home folder, keeps its mode. What hwr keeps there does not."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        own = {*_FOLDERS, *_FILES, *_DATABASE_FILES}
+        if own.issuperset(entry.name for entry in folder.iterdir()):
+            folder.chmod(0o700)
+        for name in _FOLDERS:
+            (folder / name).mkdir(mode=0o700, exist_ok=True)
+        for name in _FILES:
+            if not (folder / name).exists():
+                (folder / name).touch(mode=0o600)
+        for entry in folder.iterdir():
+            if entry.name in own:
+                entry.chmod(0o700 if entry.is_dir() else 0o600)
+    except OSError as error:
+        raise hwr.OutputError(f"{folder}: cannot keep a private workspace there: {error.strerror}") from error

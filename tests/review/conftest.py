@@ -1,11 +1,14 @@
 """A small batch whose text and confidences are made up, so that these tests do not depend on a model's accuracy."""
 
 import json
+import math
 
+import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 from PIL import Image, ImageDraw, ImageFont
 
+import hwr
 from hwr import fonts
 from hwr_review.app import create_app
 from hwr_review.guard import Access
@@ -54,6 +57,52 @@ def run_file(tmp_path):
     path = tmp_path / "batch.jsonl"
     path.write_text("".join(json.dumps(draw_page(tmp_path / name, lines)) + "\n" for name, lines in PAGES.items()))
     return path
+
+
+@pytest.fixture
+def tilted(tmp_path):
+    """A batch of one page that is rotated anticlockwise and then perhaps mirrored, with its lines' outlines."""
+
+    def written(angle, turn=0, mirrored=False):
+        texts = ("Hôm nay trời nắng đẹp", "Chúng tôi đi thăm bà ngoại", "Cả nhà cùng ăn cơm trưa")
+        page = draw_page(path := tmp_path / "tilted.png", [text.split() for text in texts])
+        picture = Image.open(path).rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
+        (picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if mirrored else picture).save(path)
+        cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+
+        def moved(points):
+            centred = (np.array(points) - np.divide(SIZE, 2)) @ [[cos, -sin], [sin, cos]] * [-1 if mirrored else 1, 1]
+            return np.rint(centred + np.divide(picture.size, 2)).astype(int).tolist()
+
+        for item in (item for line in page["lines"] for item in (line, *line["words"])):
+            left, top, right, bottom = item["box"]
+            polygon = moved(hwr.Box(left, top, right, bottom).corners)
+            item["box"] = hwr.Outline(polygon).box
+            if "words" in item:
+                item.update(polygon=polygon, baseline=moved([(left, bottom - 15), (right, bottom - 15)]))
+        page.update(width=picture.width, height=picture.height, turn=turn, mirrored=mirrored)
+        path.with_suffix(".jsonl").write_text(json.dumps(page))
+        return path.with_suffix(".jsonl")
+
+    return written
+
+
+@pytest.fixture
+def upload():
+    def uploaded(api, *paths, name=None):
+        """Makes the client's paths begin at a new batch of these files."""
+        batch = api.post("/api/batches", json={"name": "dropped"}).json()
+        api.base_url = api.base_url.join(f"/api/batches/{batch['id']}")
+        for path in paths:
+            assert api.post("/files", files={"file": (name or path.name, path.read_bytes())}).json()["problems"] == []
+        return api
+
+    return uploaded
+
+
+@pytest.fixture
+def summary():
+    return lambda batch: batch.get(str(batch.base_url).rstrip("/")).json()
 
 
 @pytest.fixture

@@ -1,8 +1,10 @@
 import contextlib
 import io
 import json
+import math
 import sqlite3
 import unicodedata
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -10,7 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import hwr
-from hwr_review.boxes import turned
+from hwr_review.boxes import lying
 from hwr_review.records import Entry
 from hwr_review.wording import words_of
 
@@ -75,16 +77,21 @@ def test_the_dataset_holds_just_the_confirmed_lines(batch, change, tmp_path):
     assert sample.text == hwr.load("vietnamese").read(sample.image).text == "Xin chào các bạn"
 
 
-def test_a_sloping_line_is_shown_and_taught_without_its_neighbours(start, draw, change, tmp_path):
-    lines = ["12345 67890 12345 67890 123", "55500 11122 33344 77788 999", "98765 43210 98765 43210 987"]
-    path = draw("slope.png", *lines)
-    Image.open(path).rotate(10, Image.Resampling.BICUBIC, expand=True, fillcolor=255).save(path)
-    batch = upload(start(profile="digits"), path)
-    assert change(batch, 1, 2, state="confirmed").json()["crowded"]
+@pytest.mark.parametrize(
+    ("angle", "turn", "mirrored"), [(12, 0, False), (-30, 0, True), (100, 270, False), (200, 180, True)]
+)
+def test_a_sloping_line_is_shown_and_taught_level_and_alone(start, tilted, change, tmp_path, angle, turn, mirrored):
+    batch = start(tilted(angle, turn, mirrored))
+    line = change(batch, 1, 2, state="confirmed").json()
     shown = Image.open(io.BytesIO(batch.get("/pages/1/lines/2/picture").content))
-    assert shown.width > 10 * shown.height
-    [sample] = taught(tmp_path, "digits")
-    assert hwr.load("digits").read(sample.image).text.replace(" ", "") == lines[1].replace(" ", "")
+    [sample] = taught(tmp_path)
+    assert shown.size == Image.open(sample.image).size
+    assert shown.height == pytest.approx(60, abs=2)
+    assert hwr.load("vietnamese").read(sample.image).text == sample.text == "Chúng tôi đi thăm bà ngoại"
+    assert math.remainder(line["page"]["angle"] - (180 + angle if mirrored else -angle), 360) == pytest.approx(
+        0, abs=0.3
+    )
+    assert batch.get("/export?format=json").json()["lines"][1]["polygon"] == line["polygon"]
 
 
 def test_a_correction_is_kept_while_its_picture_is_missing(start, run_file, batch, change, tmp_path):
@@ -96,21 +103,29 @@ def test_a_correction_is_kept_while_its_picture_is_missing(start, run_file, batc
     assert [sample.text for sample in taught(tmp_path)] == ["Hà Nội"]
 
 
-def upload(api, *paths, name=None):
-    batch = api.post("/api/batches", json={"name": "dropped"}).json()
-    api.base_url = api.base_url.join(f"/api/batches/{batch['id']}")
-    for path in paths:
-        assert api.post("/files", files={"file": (name or path.name, path.read_bytes())}).json()["problems"] == []
-    return api
-
-
-def test_uploads_of_one_name_are_told_apart_and_none_is_doubled(start, draw, tmp_path):
+def test_uploads_of_one_name_are_told_apart_and_none_is_doubled(start, upload, draw, tmp_path):
     first, second = draw("a.png", "123"), draw("b.png", "456")
     batch = upload(start(profile="digits"), first, second, first, name="../../twice.png")
     pages = map(json.loads, batch.get("/export?format=json").text.splitlines())
     assert [(page["source"], page["text"]) for page in pages] == [("twice.png", "123"), ("twice (2).png", "456")]
     assert not list(tmp_path.parent.rglob("twice*.png"))
     assert "notes.txt" in batch.post("/files", files={"file": ("notes.txt", b"words")}).json()["problems"][0]
+
+
+def test_a_store_of_format_1_opens_whole(start, run_file, tmp_path, monkeypatch):
+    (tmp_path / "work/uploads").mkdir(parents=True)
+    (tmp_path / "work/uploads/scan").write_bytes((tmp_path / "two.png").read_bytes())
+    with contextlib.closing(sqlite3.connect(tmp_path / "work/review.sqlite")) as database:
+        database.executescript(Path(__file__).with_name("format1.sql").read_text("utf-8"))
+    monkeypatch.chdir(tmp_path)
+    api = start()
+    dropped, run = (f"/api/batches/{batch['id']}" for batch in api.get("/api/batches").json())
+    assert api.get(f"{run}/export?format=text").text == "Xin chào các bạn\nthêm\nSố nha mới\n\ufffd\n"
+    assert [line["text"] for line in api.get(f"{run}/doubts").json()] == ["thêm", "\ufffd", "Số nha mới"]
+    assert api.get(f"{run}/search?text=CHAO").json()["total"] == 1
+    assert api.get(f"{run}/pages/1/lines/1/reading").json()["text"] == "Xin chào các bạn"
+    assert api.delete(run).status_code == 204
+    assert api.get(f"{dropped}/pages/1/lines/2/reading").json()["text"] == "Huế"
 
 
 def test_a_newer_store_is_refused(start, tmp_path):
@@ -124,13 +139,21 @@ def test_a_newer_store_is_refused(start, tmp_path):
 syllables = st.lists(st.sampled_from(["ཀ་", "ཁྲ་", "ག།", "a", "b ", " ", "]"]), max_size=8).map("".join)
 
 
-@given(read=syllables, typed=syllables, turn=st.sampled_from([0, 90, 180, 270]), cut=st.integers(0, 30))
-def test_any_correction_gives_words_that_spell_it_inside_its_box(read, typed, turn, cut):
-    def lying(left, right):
-        return turned(hwr.Box(left, 0, right, 20), -turn)
+@given(
+    read=syllables,
+    typed=syllables,
+    turn=st.sampled_from([0, 90, 180, 270]),
+    mirrored=st.booleans(),
+    cut=st.integers(0, 30),
+)
+def test_any_correction_gives_words_that_spell_it_inside_its_box(read, typed, turn, mirrored, cut):
+    page = hwr.Page("", 1, 100, 100, (), turn, mirrored=mirrored)
 
-    words = tuple(hwr.Word(word, 0.5, lying(10 * i, 10 * i + 10)) for i, word in enumerate(read.split()))
-    entry = Entry(1, " ".join(typed.split()), lying(cut, 90), words)
-    result = words_of(entry, "་།", turn)
+    def box(left, right):
+        return lying(hwr.Box(left, 0, right, 20), page)
+
+    words = tuple(hwr.Word(word, 0.5, box(10 * i, 10 * i + 10)) for i, word in enumerate(read.split()))
+    entry = Entry(1, " ".join(typed.split()), box(cut, 90), words)
+    result = words_of(entry, "་།", page)
     assert "".join(word.text if word.joined else f" {word.text}" for word in result)[1:] == entry.text
     assert all(word.box.area and word.box.within(entry.box) == word.box for word in result)

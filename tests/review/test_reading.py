@@ -49,6 +49,23 @@ def test_a_lexicon_is_text_and_not_a_path(api, png, tmp_path):
     assert "865" not in read(api, png, format="text", lexicon=str(secret)).text
 
 
+def test_a_lexicon_may_be_megabytes_long(api, png):
+    entries = "\n".join(["2024", "865", *(str(10**19 + number) for number in range(100_000))])
+    assert read(api, png, format="text", lexicon=entries).text == "2024\n865\n"
+
+
+def test_reading_stops_once_the_client_has_gone(api, pdf, monkeypatch):
+    pages, read_page = [], hwr.Recognizer.read
+    monkeypatch.setattr(hwr.Recognizer, "read", lambda *arguments: pages.append(1) or read_page(*arguments))
+
+    async def is_disconnected(request):
+        return bool(pages)
+
+    monkeypatch.setattr("fastapi.Request.is_disconnected", is_disconnected)
+    assert read(api, pdf).status_code == 499
+    assert len(pages) == 1
+
+
 def test_a_profile_is_a_name_and_not_a_path(api, png, tmp_path):
     (path := tmp_path / "mine.toml").write_text('extends = "digits"')
     for profile in (str(path), f"form:{tmp_path}/mine"):
@@ -62,7 +79,7 @@ def test_a_model_is_loaded_once(api, png, monkeypatch):
     monkeypatch.setattr(hwr, "load", lambda *names: loads.append(names) or load(*names))
     for allow in ("", "0123456789", ""):
         assert read(api, png, allow=allow).status_code == 200
-    assert loads == [("digits",)]
+    assert len(loads) == 1
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,7 @@ import hwr
 from hwr_review import runs
 
 
-def summary(batch):
-    return batch.get(str(batch.base_url).rstrip("/")).json()
-
-
-def wait_until_complete(batch):
+def wait_until_complete(batch, summary):
     while not (now := summary(batch))["complete"]:
         time.sleep(0.01)
     return now
@@ -51,13 +47,13 @@ def test_a_sideways_page_is_known_by_its_words(start, run_file, tmp_path):
     assert batch.get("/pages/1/lines/2/reading").json()["text"] == "Hà Nội"
 
 
-def test_a_long_batch_goes_on_opening_where_it_stopped(start, run_file, monkeypatch):
+def test_a_long_batch_goes_on_opening_where_it_stopped(start, run_file, summary, monkeypatch):
     run_file.write_text(run_file.read_text() * 60)
     with monkeypatch.context() as killed:
         killed.setattr(runs._Run, "take_rest", lambda *_: None)
         assert start(run_file).get("/export?format=text").status_code == 409
     batch = start(run_file)
-    assert wait_until_complete(batch)["pages"] == 120
+    assert wait_until_complete(batch, summary)["pages"] == 120
     assert batch.get("/export?format=text").text.count("Hà Nội") == 60
 
 
@@ -66,7 +62,7 @@ def test_a_file_saved_by_an_editor_is_the_same_batch(start, run_file, batch):
     assert start(saved).get("/export?format=json").text == batch.get("/export?format=json").text
 
 
-def test_a_damaged_line_is_named_and_the_rest_are_opened(start, run_file):
+def test_a_damaged_line_is_named_and_the_rest_are_opened(start, run_file, summary):
     run_file.write_text(run_file.read_text() + '{"source": "thr')
     opened = summary(start(run_file))
     assert opened["pages"] == 2
@@ -97,3 +93,23 @@ def test_a_batch_that_has_moved_keeps_its_corrections_and_pictures(start, batch,
 def test_a_source_that_was_replaced_is_not_shown_under_the_old_boxes(batch, tmp_path):
     Image.new("L", (50, 50)).save(tmp_path / "one.png")
     assert "has changed" in batch.get("/pages/1/picture").json()["detail"]
+
+
+def test_a_wrong_profile_does_not_stick(start, run_file, summary):
+    with pytest.raises(hwr.InputError, match="give the --profile and --model that it was read with"):
+        start(run_file, "tibetan")
+    assert summary(start(run_file))["profile"] == "vietnamese"
+
+
+def test_other_scans_of_the_same_names_are_passed_over(start, run_file, draw, tmp_path, monkeypatch):
+    (tmp_path / "other").mkdir()
+    for name in ("one.png", "two.png"):
+        draw(f"other/{name}", "1234 5678 90", "2468")
+    monkeypatch.chdir(tmp_path / "other")
+    assert start(run_file).get("/pages/1/lines/2/reading").json()["text"] == "Hà Nội"
+
+
+def test_scans_that_are_read_again_lead_to_their_corrections(start, run_file, batch, change, summary):
+    change(batch, 1, 1, text="Xin chào các bạn")
+    run_file.write_text(run_file.read_text().replace("0.99", "0.98"))
+    assert summary(start(run_file))["earlier"] == summary(batch)["id"]

@@ -1,31 +1,26 @@
-"""Batches: making them, their queue of doubts, and their exports."""
+"""Batches: making and deleting them, their queue of doubts, their history and their exports."""
 
-from collections.abc import Iterator
-from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response, UploadFile
+from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
 from hwr.exports import FORMATS
-from hwr_review.corrections import corrected_page
-from hwr_review.downloads import Exported, archive_of, export
-from hwr_review.routes import EXPORT_ANSWERS, FormatName, Number, Work
-from hwr_review.routes.views import BatchView, LineView
-from hwr_review.store import Place
-from hwr_review.workspace import ConflictError
+from hwr_review.collating import collated
+from hwr_review.downloads import archive_of, export
+from hwr_review.routes import EXPORT_ANSWERS, Edit, FormatName, Number, Work
+from hwr_review.routes.views import BatchView, Changed, LineView
+from hwr_review.store import ConflictError, Place
 
 router = APIRouter(prefix="/batches", tags=["batches"])
 
 
-class NewBatch(BaseModel):
+class Named(BaseModel):
     name: str = Field(min_length=1, max_length=300)
+
+
+class NewBatch(Named):
     profile: str | None = None
-
-
-class Added(BaseModel):
-    batch: BatchView
-    problems: list[str] = Field(description="Why the file, or any of its pages, was not read.")
 
 
 @router.get("")
@@ -44,11 +39,26 @@ def get_batch(work: Work, batch: str) -> BatchView:
     return BatchView.of(work, work.store.batch(batch))
 
 
-@router.post("/{batch}/files")
-def add_file(work: Work, batch: str, file: UploadFile) -> Added:
-    """Read a file's pages into the batch. Sending it again adds only the pages that are missing."""
-    problems = work.uploads.add(work.store.batch(batch), file.filename or "", file.file.read())
-    return Added(batch=get_batch(work, batch), problems=problems)
+@router.patch("/{batch}")
+def rename_batch(work: Work, batch: str, named: Named) -> BatchView:
+    return BatchView.of(work, work.store.change_batch(batch, name=named.name))
+
+
+@router.delete("/{batch}", status_code=204)
+def delete_batch(work: Work, batch: str) -> None:
+    """For good, with its corrections, its lines in the dataset and its uploads."""
+    work.delete_batch(batch)
+
+
+@router.post("/{batch}/undo")
+def undo(editor: Edit, batch: str) -> Changed:
+    """Take back the author's last step, but for lines that someone else has changed since."""
+    return Changed.of(editor.history.travel(batch, editor.author.name, back=True))
+
+
+@router.post("/{batch}/redo")
+def redo(editor: Edit, batch: str) -> Changed:
+    return Changed.of(editor.history.travel(batch, editor.author.name, back=False))
 
 
 @router.get("/{batch}/doubts")
@@ -63,28 +73,28 @@ def list_doubts(
     """The least sure lines. To go on after one of them, give its sureness, its page's number and its own."""
     setup = work.store.batch(batch).setup
     places = work.store.doubts(batch, Place(sureness, page, line), count)
-    return [LineView.of(setup, *work.entry(batch, place.sheet, place.number)) for place in places]
+    return [LineView.of(setup, *work.store.entry(batch, place.sheet, place.number)) for place in places]
 
 
 @router.get("/{batch}/export", response_class=Response, responses=EXPORT_ANSWERS)
-def export_batch(work: Work, batch: str, format_name: Annotated[FormatName, Query(alias="format")]) -> Response:
+def export_batch(
+    work: Work,
+    batch: str,
+    format_name: Annotated[FormatName, Query(alias="format")],
+    partial: Annotated[bool, Query(description="Take what there is of a batch that is not read to the end.")] = False,
+) -> Response:
     """Every page, with the text as it has been corrected."""
-    stored, length = work.store.batch(batch), work.store.length(batch)
-    if not stored.complete:
-        raise ConflictError(f"only {length} of its pages are open so far: wait, or give {stored.name} to hwr serve")
-
-    def pages() -> Iterator[Exported]:
-        for number in range(1, length + 1):
-            sheet = work.store.sheet(batch, number)
-            page = corrected_page(stored.setup, sheet)
-            yield Exported(page, partial(work.pictures.scan, sheet), sheet.follows_failure)
-
-    return export(stored.name, FORMATS[format_name], stored.setup, pages(), length)
+    stored, unread = work.store.batch(batch), work.store.files(batch, "waiting", "cut")
+    counts, is_whole = work.store.counts(batch), stored.complete and not unread
+    if not (is_whole or partial):
+        cause = f"{unread[0].name} is not read to the end" if unread else f"wait, or give {stored.name} to hwr serve"
+        raise ConflictError(f"only {counts.pages} of its pages are in so far: {cause}")
+    pages = (exported for _, exported in collated(work, stored))
+    name = stored.name if is_whole else f"partial {stored.name}"
+    return export(name, FORMATS[format_name], stored.setup, pages, counts.pages - counts.removed)
 
 
 @router.get("/{batch}/dataset", response_class=Response)
 def download_dataset(work: Work, batch: str) -> Response:
     """A ZIP of the batch's confirmed lines, as images and `.gt.txt` files in a folder for each profile."""
-    stored = work.store.batch(batch)
-    files = [file for name in stored.setup.profiles for file in sorted(work.dataset(name).glob(f"{stored.id}-*"))]
-    return archive_of("dataset", work.dataset(""), files)
+    return archive_of("dataset", work.lessons.folder, work.lessons.files_of(work.store.batch(batch).id))

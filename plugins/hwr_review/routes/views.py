@@ -1,14 +1,17 @@
 """Batches, pages and lines as the API shows them."""
 
 import shlex
+import zlib
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
+from msgspec import structs
 from pydantic import BaseModel, Field
 
 import hwr
-from hwr_review.corrections import corrected_field, current_words
-from hwr_review.cutting import is_crowded
+from hwr_review.boxes import direction_of
+from hwr_review.corrections import corrected_field, current_words, is_as_read, is_checked
+from hwr_review.history import Outcome
 from hwr_review.records import Batch, Entry, Setup, Sheet, State
 from hwr_review.workspace import Workspace
 
@@ -16,22 +19,61 @@ Edges = tuple[int, int, int, int]
 """Left, top, right and bottom, in the source's pixels."""
 
 
+class Changed(BaseModel):
+    pages: list[int] = Field(description="Those that have changed.")
+    page: int
+    line: int = Field(description="With `page`, the first place that has; 0 if none.")
+    count: int = Field(description="How many lines have.")
+    skipped: int = Field(description="How many were left alone, because someone else had changed them.")
+
+    @classmethod
+    def of(cls, outcome: Outcome) -> Self:
+        return cls(**structs.asdict(outcome))
+
+
+class JobView(BaseModel):
+    kind: Literal["teaching", "rereading"]
+    model: str
+    running: bool
+    doing: str
+    share: float
+    problem: str
+    lines: int = Field(description="How many were taught, or now read differently.")
+    held_out: int
+    before: float
+    after: float = Field(description="With `before`, the CER on the held-out lines or, with none, on those taught.")
+
+
 class BatchView(BaseModel):
     id: str
     name: str
+    created: str = Field(description="In ISO 8601, or empty if it is not known.")
     profile: str
+    model: str = Field(description="The taught model that reads for it, if any.")
     language: str
-    pages: int
+    is_form: bool
+    pages: int = Field(description="The number of its last page.")
+    removed: int = Field(description="How many of its pages are removed.")
+    unfinished: int = Field(description="Files that are awaited, being read or cut short.")
+    refused: int = Field(description="Files that could not be read, in whole or in part.")
     doubts: int = Field(description="Lines that are unconfirmed and have a doubtful word.")
     confirmed: int
     complete: bool = Field(description="False while pages are still being taken from the batch's file.")
     problem: str
+    earlier: str = Field(description="A batch that has corrections to the same scans, if any.")
+    job: JobView | None
     training: list[str] = Field(description="The commands that fine-tune its profiles on the confirmed lines.")
 
     @classmethod
     def of(cls, work: Workspace, batch: Batch) -> Self:
+        job = work.jobs.of(batch.id)
         return cls(
             id=batch.id,
+            created=batch.created,
+            model=batch.model,
+            is_form=bool(batch.setup.columns),
+            earlier=batch.earlier,
+            job=JobView(**structs.asdict(job)) if job else None,
             name=batch.name,
             profile=batch.setup.reader,
             language=batch.setup.language,
@@ -45,7 +87,7 @@ class BatchView(BaseModel):
 def _training_command(work: Workspace, profile: str) -> str:
     origin = work.readers.origin(profile)
     output = f"{Path(origin).stem}-tuned.hwr"
-    return shlex.join(["hwr", "train", "--from", origin, "--output", output, str(work.dataset(profile))])
+    return shlex.join(["hwr", "train", "--from", origin, "--output", output, str(work.lessons.folder / profile)])
 
 
 class PageHead(BaseModel):
@@ -56,12 +98,25 @@ class PageHead(BaseModel):
     width: int
     height: int
     turn: int = Field(description="Degrees anticlockwise that stand its writing upright.")
+    mirrored: bool
+    angle: float = Field(description="The way that most of its lines run, in degrees clockwise from the x axis.")
+    removed: bool
 
     @classmethod
     def of(cls, sheet: Sheet) -> Self:
         page = sheet.page
-        size = {"width": page.width, "height": page.height}
-        return cls(batch=sheet.batch, number=sheet.number, source=page.source, page=page.page, **size, turn=page.turn)
+        return cls(
+            batch=sheet.batch,
+            number=sheet.number,
+            source=page.source,
+            page=page.page,
+            width=page.width,
+            height=page.height,
+            turn=page.turn,
+            mirrored=page.mirrored,
+            angle=direction_of(page) + sheet.slope,
+            removed=sheet.removed,
+        )
 
 
 class WordView(BaseModel):
@@ -80,11 +135,15 @@ class LineView(BaseModel):
     number: int
     text: str
     box: Edges
+    polygon: tuple[hwr.Point, ...]
+    baseline: tuple[hwr.Point, ...]
+    cut: int = Field(description="Changes whenever its picture does.")
     words: list[WordView]
     state: State
     revision: int
     sureness: float = Field(description="The confidence of the least sure word as it was read.")
-    crowded: bool = Field(description="Its box holds much of another line's, as on a sloping page.")
+    changed: bool = Field(description="Its text or its box is no longer the model's.")
+    is_checked: bool = Field(description="It is a date, amount, ID or tick, and can be confirmed only if valid.")
     field: str = Field(description="On a form, the field that the line is in.")
     problem: str = Field(description="What is wrong with that field's value.")
 
@@ -94,16 +153,21 @@ class LineView(BaseModel):
         if sheet.field_of(entry):
             field = corrected_field(setup, sheet, entry.block)
             name, problem = f"{field.name}, row {field.row}" if field.row else field.name, field.problem
+        outline = sheet.outline_of(entry)
         return cls(
             page=PageHead.of(sheet),
             number=entry.number,
             text=entry.text,
             box=entry.box,
+            polygon=outline.polygon,
+            baseline=outline.baseline,
+            cut=zlib.crc32(repr(outline).encode()),
             words=[WordView.of(word) for word in current_words(setup, sheet, entry)],
             state=entry.state,
             revision=entry.revision,
             sureness=entry.sureness,
-            crowded=is_crowded(sheet, entry),
+            changed=not (is_as_read(entry) and entry.box_is_as_read),
+            is_checked=is_checked(setup, sheet, entry),
             field=name,
             problem=problem,
         )

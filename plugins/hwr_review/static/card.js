@@ -1,33 +1,67 @@
 // One line for correcting: its crop, and under it its text with the doubtful words marked.
 
-import { service } from "./api.js";
+import { get, newId, service } from "./api.js";
+import { focusOn, lineAt, select, step } from "./batch.js";
+import { offerSame, readAgain, reshape } from "./commands.js";
 import { Crop } from "./crop.js";
-import { html, isComposing } from "./dom.js";
-import { holdsCentreOf } from "./geometry.js";
-import { shifted, spansOf } from "./spans.js";
+import { button, changeDetector, html, isComposing, notify, pageName, setText } from "./dom.js";
+import { centreOf, clamp, holds } from "./geometry.js";
+import { edit, flush, keepMine, takeTheirs } from "./outbox.js";
+import { correctionsOf, shifted, spansOf } from "./spans.js";
+import { update } from "./store.js";
 
 const TYPING_PAUSE_MS = 250;
+const NEW_STEP_MS = 2000; // Typing after so long a rest is undone apart from what came before.
 
-const button = (text, click, attributes = {}) =>
-  html("button", { click, mousedown: (event) => event.preventDefault(), ...attributes }, text); // The caret stays.
+/** It leaves the caret in the text, and Tab never comes to it, so that no Enter can press it by mistake. */
+const action = (text, click, attributes) =>
+  button(text, click, { tabindex: -1, mousedown: (event) => event.preventDefault(), ...attributes });
+
+/** As the server stores it. */
+const tidy = (text) =>
+  text
+    .normalize()
+    .split(/[\s\p{Cc}]+/u)
+    .join(" ")
+    .trim();
+
+/** How a line is shown: `sure`, `doubtful`, `confirmed` or `deleted`. */
+export function lookOf(line) {
+  if (line.state !== "open") return line.state;
+  return line.sureness < service.doubtful ? "doubtful" : "sure";
+}
+
+export function toggleDeleted(line) {
+  edit(line, { state: line.state === "deleted" ? "open" : "deleted" });
+}
 
 function noteOn(line) {
+  if (line.refusal) return `Not saved: ${line.refusal}`;
   if (line.problem) return line.problem;
   if (line.state !== "open") return { confirmed: "Confirmed", deleted: "Deleted" }[line.state];
   if (line.text.includes("\ufffd")) return "Could not be read";
-  return line.revision ? "Changed, not confirmed" : `${Math.floor(100 * line.sureness)}% sure`;
+  if (!line.text) return "Empty";
+  return line.edited || line.changed ? "Changed, not confirmed" : `${Math.floor(100 * line.sureness)}% sure`;
 }
 
 export class Card {
+  #review;
+  #key;
   #spans = [];
-  #shown = { text: null, conflict: null };
-  #typed = ""; // The text that the spans belong to, which is ahead of the line's while a word is being composed.
-  #readAgain = null;
+  #typed = null; // The text that the spans belong to, which is ahead of the line's while a word is being composed.
+  #typing = { step: newId(), at: 0 };
+  #otherWords = null;
+  #isNew = changeDetector();
+  #isNewText = changeDetector();
+  #isUpheaval = changeDetector();
+  #isNewConflict = changeDetector();
   #crop = new Crop();
+  #place = html("span", { class: "grow" });
   #note = html("span", { class: "note" });
   #backdrop = html("div", { class: "backdrop", "aria-hidden": true });
   #input = html("textarea", {
     rows: 1,
+    maxlength: 5000,
     spellcheck: false,
     autocapitalize: "off",
     autocorrect: "off",
@@ -35,85 +69,91 @@ export class Card {
   });
   #choices = html("div", { class: "choices" });
   #conflict = html("div", { class: "conflict", role: "alert" });
-  #delete = button("", () => this.toggleDeleted());
+  #delete = action("", () => toggleDeleted(this.#line));
 
-  /** `on` holds `focus(card)`, `step(card, by)` and `escape()`. */
-  constructor(line, caption, language, on) {
-    this.line = line;
-    this.on = on;
-    const actions = [this.#delete, button("Confirm", () => this.#confirm(), { class: "primary" })];
+  constructor(review, key) {
+    this.#review = review;
+    this.#key = key;
+    const lang = review.batch.language;
+    const tools = [
+      action("Split", () => this.#split(), { title: "Split the line at the caret (Ctrl+Enter)" }),
+      action("Join", () => reshape(review, key, "join"), { title: "Join the page’s next line to this one (Esc, J)" }),
+      action("↑", () => reshape(review, key, "move", { by: -1 }), { title: "Earlier in the reading order" }),
+      action("↓", () => reshape(review, key, "move", { by: 1 }), { title: "Later in the reading order" }),
+      action("Read again", () => readAgain(review, key), { title: "Read the box again (Esc, R)" }),
+      this.#delete,
+    ];
     this.element = html(
       "li",
-      { class: "card", focusin: () => on.focus(this) },
-      html("header", {}, html("span", { class: "grow" }, caption), this.#note),
+      { class: "card", focusin: () => select(review, key) },
+      html("header", {}, this.#place, this.#note),
       this.#crop.element,
-      html("div", { class: "editor", lang: language }, this.#backdrop, this.#input),
+      html("div", { class: "editor", lang }, this.#backdrop, this.#input),
       this.#conflict,
-      html("footer", {}, this.#choices, ...actions),
+      html(
+        "footer",
+        {},
+        this.#choices,
+        html("div", { class: "actions" }, ...tools),
+        action("Confirm", () => this.#confirm(), { class: "primary" }),
+      ),
     );
-    this.#choices.lang = language;
-    this.#input.ariaLabel = line.field || "The line’s text";
-    this.#crop.element.addEventListener("click", () => this.focus());
+    this.#choices.lang = lang;
+    this.#input.ariaLabel = this.#line.field || "The line’s text";
+    this.#crop.element.addEventListener("click", () => focusOn(review, key));
     this.#input.addEventListener("keydown", (event) => this.#onKey(event));
     this.#input.addEventListener("input", (event) => this.#onInput(event));
     this.#input.addEventListener("compositionend", () => this.#saveText());
     for (const type of ["selectionchange", "keyup", "click", "blur"])
-      this.#input.addEventListener(type, () => this.#renderWords());
-    this.update();
+      this.#input.addEventListener(type, () => this.#drawWords());
+  }
+
+  get #line() {
+    return lineAt(this.#review, this.#key);
+  }
+
+  /** Show the line as it now is. `order` is its place on its page. */
+  draw(order) {
+    const [review, line] = [this.#review, this.#line];
+    this.element.classList.toggle("current", review.current === this.#key);
+    if (!this.#isNew(line, order, review.upheavals)) return;
+    const isOtherText = this.#isNewText(line.text) && (this.#typed === null || tidy(line.text) !== tidy(this.#typed));
+    if (this.#isUpheaval(review.upheavals) || isOtherText) {
+      if (isOtherText) this.#input.value = this.#typed = line.text;
+      this.#spans = spansOf(this.#typed, line.words);
+    }
+    this.#crop.show(review.lines.get(this.#key));
+    this.element.dataset.look = lookOf(line);
+    this.#input.readOnly = line.state === "deleted";
+    setText(this.#delete, line.state === "deleted" ? "Restore" : "Delete");
+    setText(this.#place, line.field || (review.mode === "pages" ? `Line ${order}` : pageName(line.page)));
+    setText(this.#note, noteOn(line));
+    this.#note.classList.toggle("problem", Boolean(line.problem || line.refusal));
+    if (this.#isNewConflict(line.conflict)) this.#drawConflict(line.conflict);
+    this.#drawWords();
   }
 
   /** Take the caret, with the first doubtful word selected so that typing replaces it. */
   focus() {
     const [first] = this.#doubts();
     const end = this.#input.value.length;
+    this.#typing.at = 0;
     this.#input.focus({ preventScroll: true });
     this.#input.setSelectionRange(first?.start ?? end, first?.end ?? end);
     this.element.scrollIntoView({ block: "center" });
-    this.#renderWords();
-  }
-
-  toggleDeleted() {
-    this.line.edit({ state: this.line.state === "deleted" ? "open" : "deleted" });
-  }
-
-  /** Put in what the model reads in the box as it now lies. */
-  async readAgain() {
-    const before = this.line.text;
-    const { text, words } = await this.line.readAgain();
-    if (this.line.text === before) this.line.edit({ text, words, state: "open" });
+    this.#drawWords();
   }
 
   /** A batch from `hwr run` has no alternatives, so the line is read again for them, once. */
   async fetchAlternatives() {
-    if (this.#readAgain || this.line.words.some((word) => word.alternatives.length)) return;
-    this.#readAgain = [];
-    this.#readAgain = await this.line.readAgain().then(
-      ({ words }) => words,
-      () => [],
-    ); // One can type without them.
-    this.#renderWords();
-  }
-
-  /** Show the line as it now is. */
-  update() {
-    const { line } = this;
-    if (line.text !== this.#shown.text) {
-      this.#input.value = this.#shown.text = line.text;
-      this.#spans = spansOf(line.text, line.words);
-      this.#typed = line.text;
-    }
-    this.#crop.show(line);
-    this.element.dataset.look = line.look;
-    this.#input.readOnly = line.state === "deleted";
-    this.#delete.textContent = line.state === "deleted" ? "Restore" : "Delete";
-    this.#note.textContent = noteOn(line);
-    this.#note.classList.toggle("problem", Boolean(line.problem));
-    this.#renderConflict();
-    this.#renderWords();
+    if (this.#otherWords || this.#line.words.some((word) => word.alternatives.length)) return;
+    this.#otherWords = [];
+    this.#otherWords = (await get(`${this.#key}/reading`).catch(() => null))?.words ?? []; // One can type without them.
+    this.#drawWords();
   }
 
   #doubts() {
-    if (this.line.state !== "open") return [];
+    if (this.#line.state !== "open") return [];
     return this.#spans.filter((span) => !span.touched && span.word.confidence < service.doubtful);
   }
 
@@ -124,13 +164,13 @@ export class Card {
 
   /** The word as it was read, then its other readings. */
   #readingsOf({ word }) {
-    const again = (this.#readAgain ?? []).filter((other) => holdsCentreOf(word.box, other.box));
+    const again = (this.#otherWords ?? []).filter((other) => holds(word.box, centreOf(other.box)));
     const others = again.length === 1 ? [again[0].text, ...again[0].alternatives] : [];
     return [...new Set([word.text, ...word.alternatives, ...others])];
   }
 
-  #renderWords() {
-    const text = this.#input.value;
+  #drawWords() {
+    const { value: text, selectionStart: caret } = this.#input;
     const doubts = this.#doubts();
     let end = 0;
     const pieces = doubts.flatMap((span) => [
@@ -142,38 +182,32 @@ export class Card {
     const current = document.activeElement === this.#input ? this.#spanAtCaret() : undefined;
     const marked = this.#spans.filter((span) => span === current || doubts.includes(span));
     this.#crop.mark(
-      marked.map((span) => span.word.box),
-      current?.word.box,
+      marked.map((span) => span.word),
+      current?.word,
     );
+    if (current)
+      this.#crop.follow(current.word, clamp((caret - current.start) / (current.end - current.start || 1), 0, 1));
 
     const readings = current ? this.#readingsOf(current) : [];
     const choice = (reading) =>
-      button(reading, () => this.#replace(current, reading), {
-        tabindex: -1,
+      action(reading, () => this.#replace(current, reading), {
         "aria-pressed": reading === text.slice(current.start, current.end),
       });
     this.#choices.replaceChildren(...(readings.length > 1 ? readings.map(choice) : []));
   }
 
-  #renderConflict() {
-    const { line } = this;
-    if (line.conflict === this.#shown.conflict) return;
-    this.#shown.conflict = line.conflict;
-    if (!line.conflict) return this.#conflict.replaceChildren();
+  #drawConflict(theirs) {
+    if (!theirs) return this.#conflict.replaceChildren();
     const resolve = (text, how) =>
       button(text, () => {
-        how.call(line);
-        this.focus();
+        how(this.#key);
+        focusOn(this.#review, this.#key);
       });
+    const fate = { deleted: "deleted", gone: "taken away" }[theirs.state] ?? "saved as";
     this.#conflict.replaceChildren(
-      html(
-        "span",
-        { class: "grow" },
-        `Not saved. In another tab it was ${line.conflict.state === "deleted" ? "deleted" : "saved as"}: `,
-        html("b", {}, line.conflict.text),
-      ),
-      resolve("Keep mine", line.keepMine),
-      resolve("Take theirs", line.takeTheirs),
+      html("span", { class: "grow" }, `Not saved. Elsewhere it was ${fate}: `, html("b", {}, theirs.text)),
+      resolve("Keep mine", keepMine),
+      resolve("Take theirs", takeTheirs),
     );
   }
 
@@ -181,46 +215,62 @@ export class Card {
     const { value, selectionEnd } = this.#input;
     this.#spans = shifted(this.#spans, this.#typed, value, selectionEnd);
     this.#typed = value;
-    if (event.isComposing) this.#renderWords();
-    else this.#saveText();
+    if (!event.isComposing) this.#saveText();
+    this.#drawWords();
   }
 
   #saveText() {
-    if (this.#input.value !== this.line.text) this.#save("open", TYPING_PAUSE_MS);
-  }
-
-  /** With the text as it stands: a phone's keyboard may still be composing a word when Confirm is tapped. */
-  #save(state, pause) {
-    this.#shown.text = this.#input.value;
-    this.line.edit({ text: this.#input.value, state }, pause);
+    if (this.#input.value === this.#line.text) return;
+    const at = performance.now();
+    this.#typing = { at, step: this.#typing.at && at - this.#typing.at < NEW_STEP_MS ? this.#typing.step : newId() };
+    edit(this.#line, { text: this.#input.value, state: "open" }, { step: this.#typing.step, pause: TYPING_PAUSE_MS });
   }
 
   #onKey(event) {
-    if (isComposing(event) || event.ctrlKey || event.metaKey) return;
+    if (isComposing(event)) return;
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (event.key === "Enter")
-      event.repeat || this.#confirm(); // A key held down must not confirm lines unseen.
-    else if (event.key === "Escape") this.on.escape();
+    if (event.ctrlKey || event.metaKey) {
+      if (event.key !== "Enter") return;
+      this.#split();
+    } else if (event.key === "Enter") {
+      if (!event.repeat) this.#confirm(); // A key held down must not confirm lines unseen.
+    } else if (event.key === "Escape") update(this.#review, { focus: { to: "picture" } });
+    else if (event.key === "Tab") this.#selectDoubt(event.shiftKey);
     else if (by && event.altKey) this.#tryOtherReading(by);
-    else if (by && !event.shiftKey) this.on.step(this, by);
-    else if (event.key !== "Tab" || !this.#selectDoubt(event.shiftKey)) return;
+    else if (by && !event.shiftKey) step(this.#review, this.#key, by);
+    else return;
     event.preventDefault();
   }
 
-  #confirm() {
-    if (this.line.state !== "deleted") this.#save("confirmed", 0);
-    this.on.step(this, 1);
+  /** With the text as it stands: a phone's keyboard may still be composing a word when Confirm is tapped. */
+  async #confirm() {
+    const [review, text] = [this.#review, this.#input.value];
+    if (this.#line.state !== "deleted") {
+      edit(this.#line, { text, state: "confirmed" });
+      offerSame(review, correctionsOf(this.#spans, text)).catch(() => {}); // It is only an offer.
+    }
+    if (this.#line.is_checked) {
+      await flush(); // The server confirms no date, amount or ID that is not one.
+      const { state, problem } = this.#line;
+      if (state === "open") return notify(`Not confirmed: ${problem}. Correct it, or empty it.`);
+    }
+    await step(review, this.#key, 1);
   }
 
-  /** Returns false where there is none that way, so that Tab leaves the text as usual. */
+  #split() {
+    const before = tidy(this.#input.value.slice(0, this.#input.selectionStart));
+    reshape(this.#review, this.#key, "split", { at: [...before].length });
+  }
+
+  /** From the last, it goes round to the first. */
   #selectDoubt(backwards) {
     const { selectionStart, selectionEnd } = this.#input;
     const doubts = this.#doubts();
     const span = backwards
-      ? doubts.findLast(({ end }) => end <= selectionStart)
-      : doubts.find(({ start }) => start >= selectionEnd);
+      ? (doubts.findLast(({ end }) => end <= selectionStart) ?? doubts.at(-1))
+      : (doubts.find(({ start }) => start >= selectionEnd) ?? doubts[0]);
     if (span) this.#input.setSelectionRange(span.start, span.end);
-    return Boolean(span);
+    this.#typing.at = 0;
   }
 
   #tryOtherReading(by) {
@@ -232,15 +282,14 @@ export class Card {
   }
 
   #replace(span, reading) {
-    const before = this.#spans;
     const growth = reading.length - (span.end - span.start);
-    this.#input.setSelectionRange(span.start, span.end);
-    document.execCommand("insertText", false, reading); // The only way to edit that the browser's undo follows.
-    this.#spans = before.map((other) => {
+    this.#input.setRangeText(reading, span.start, span.end, "select");
+    this.#typed = this.#input.value;
+    this.#spans = this.#spans.map((other) => {
       if (other === span) return { ...span, end: span.end + growth, touched: true };
       return other.start < span.end ? other : { ...other, start: other.start + growth, end: other.end + growth };
     });
-    this.#input.setSelectionRange(span.start, span.end + growth);
-    this.#renderWords();
+    this.#saveText();
+    this.#drawWords();
   }
 }

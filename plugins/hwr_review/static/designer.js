@@ -1,132 +1,95 @@
-// Drawing a form's fields on its blank. What is not saved yet is kept in localStorage as a draft.
+// The view in which a form's fields are drawn on its blank.
 
-import { get, request, service, upload } from "./api.js";
-import { byId, html, isComposing, notify } from "./dom.js";
-import { fieldsOf, tableOf, tomlFieldsOf } from "./layout.js";
+import { service } from "./api.js";
+import { ask, button, byId, changeDetector, html, isComposing, notify } from "./dom.js";
+import * as draft from "./draft.js";
+import { shapeOfBox } from "./geometry.js";
 import { Picture } from "./picture.js";
+import { state, update, watch } from "./store.js";
+import { onChoosing } from "./uploads.js";
 
 const settings = byId("form");
 const options = byId("field");
+const sizes = new Map(); // Of the blanks, by their names.
+const isNewList = changeDetector();
 
-let draftKey;
-let form; // { name, savedAs, revision, blanks, profile, date_order, decimal, fields }
-let selected = null;
-
-const side = () => Number(byId("side").value);
-const formUrl = (name) => `api/forms/${encodeURIComponent(name)}`;
 const controlsOf = (element) => [...element.elements].filter((control) => control.name);
+const suits = (element, type) => element.closest("[data-types]")?.dataset.types.split(" ").includes(type) ?? true;
+const change = (edit, kind) => draft.change(state.design, edit, kind);
+const select = (key) => update(state.design, { selected: key, lastKind: null });
+const enter = () => options.elements.name.select();
 
 const picture = new Picture(byId("designer").querySelector(".stage"), {
-  pick: (item) => select(item.field),
-  enter: () => options.elements.name.select(),
-  move: (item, box) => change(() => (item.field.box = box)),
-  remove: (item) => {
-    change(() => form.fields.splice(form.fields.indexOf(item.field), 1));
-    select(form.fields.findLast((field) => field.side === side()));
+  pick: select,
+  enter,
+  move: (key, { box }) => change((form) => draft.place(form, key, box), `place ${key}`),
+  remove: (key) => change((form) => draft.removePart(form, key)),
+  add: ({ box }) => {
+    change((form) => draft.addField(form, state.design.side, box));
+    enter();
   },
-  add: (box) => {
-    let number = form.fields.length + 1;
-    while (form.fields.some((field) => field.name === `field_${number}`)) number++;
-    change(() => form.fields.push({ name: `field_${number}`, type: "text", side: side(), box }));
-    select(form.fields.at(-1));
-    options.elements.name.select();
-  },
-  drawsInside: (item) => item.field.type === "table",
+  drawsInside: (key) => draft.partOf(state.design.form, key).type === "table",
   missing: () => notify("The blank’s picture is missing. Choose it again.", "error"),
 });
 
-export async function showDesigner(name = "") {
-  draftKey = `form:${name}`;
-  form = JSON.parse(localStorage.getItem(draftKey)) ?? (name ? await load(name) : empty());
-  byId("title").textContent = name || "A new form";
-  byId("side").value = 1;
-  for (const control of controlsOf(settings)) control.value = form[control.name] ?? "";
-  select(null);
-  await showBlank();
-}
+watch(({ design }) => {
+  byId("designer").inert = !design?.form; // Until it has loaded, or if it cannot be, there is nothing to save.
+  const { form = null, side, selected } = design ?? {};
+  const parts = form ? draft.partsOf(form).filter((each) => each.side === side) : [];
+  drawBlank(form?.blanks[side - 1], parts, selected);
+  for (const control of controlsOf(settings)) show(control, form?.[control.name]);
+  drawOptions(form, selected);
+  if (isNewList(form, side, selected)) byId("fields").replaceChildren(...parts.map((each) => partRow(each, selected)));
+  if (!design) return;
+  byId("side").value = side;
+  Object.assign(byId("form-archive"), { hidden: !design.savedAs, href: `${draft.formUrl(design.savedAs)}/archive` });
+  byId("delete-form").hidden = !design.savedAs || !form;
+  byId("discard-form").hidden = !design.isDraft;
+});
 
-function empty() {
-  const profile = [service.default, localStorage.getItem("profile")].find((name) => service.profiles.includes(name));
-  return { name: "", blanks: [], profile, date_order: "dmy", decimal: ",", fields: [] };
-}
-
-async function load(name) {
-  const { layout, revision } = await get(formUrl(name));
-  return { ...layout, name, savedAs: name, revision, blanks: [layout.blank, layout.back], fields: fieldsOf(layout) };
-}
-
-async function save() {
-  const { name, savedAs, blanks, profile, number_profile, date_order, decimal, fields } = form;
-  if (!blanks[0] || !fields.length) throw new Error("A form needs the blank of its front, and at least one field.");
-  const [blank, back] = blanks;
-  const layout = { blank, back, profile, number_profile, date_order, decimal, fields: tomlFieldsOf(fields) };
-  const { path, revision } = await request("PUT", formUrl(name), {
-    layout,
-    revision: name === savedAs ? form.revision : null,
-  });
-  localStorage.removeItem(draftKey);
-  Object.assign(form, { savedAs: name, revision });
-  draftKey = `form:${name}`;
-  history.replaceState(null, "", `#/form/${encodeURIComponent(name)}`);
-  byId("title").textContent = name;
-  render();
-  notify(`Saved as ${path}. Files can now be read as form:${name}.`);
-}
-
-async function showBlank() {
-  const name = form.blanks[side() - 1];
-  picture.show(null);
-  if (!name) return;
-  const image = Object.assign(new Image(), { src: `api/blanks/${name}` });
-  await image.decode();
-  picture.show({ width: image.naturalWidth, height: image.naturalHeight, turn: 0 }, image.src);
-  render();
-}
-
-function change(edit) {
-  edit();
-  localStorage.setItem(draftKey, JSON.stringify(form));
-  render();
-}
-
-function select(field) {
-  selected = field ?? null;
-  for (const control of selected ? controlsOf(options) : []) {
-    const isRequiredByDefault = ["date", "amount", "id"].includes(selected.type);
-    if (control.type === "checkbox") control.checked = selected.required ?? isRequiredByDefault;
-    else control.value = selected[control.name] ?? "";
+function drawBlank(name, parts, selected) {
+  const url = `api/blanks/${name}`;
+  if (name && !sizes.has(name)) {
+    sizes.set(name, null);
+    const image = Object.assign(new Image(), { src: url, onerror: picture.on.missing });
+    image.onload = () => update(sizes.set(name, { width: image.naturalWidth, height: image.naturalHeight, angle: 0 }));
   }
-  render();
+  const items = parts.map(({ key, part, box }) => ({
+    key,
+    ...shapeOfBox(box),
+    look: part.type === "table" ? "table" : "field",
+  }));
+  picture.draw(sizes.get(name), url, items, selected);
 }
 
-function render() {
-  const fields = form.fields.filter((field) => field.side === side());
-  const items = fields.map((field) => ({ field, box: field.box, look: field.type === "table" ? "table" : "field" }));
-  items.sort((a, b) => (b.look === "table") - (a.look === "table")); // Columns lie on top of their table.
-  picture.draw(
-    items,
-    items.find((item) => item.field === selected),
-  );
-  options.hidden = !selected;
-  for (const element of options.querySelectorAll("[data-types]")) {
-    element.hidden = !element.dataset.types.split(" ").includes(selected?.type);
-  }
-  byId("fields").replaceChildren(...fields.map(listItem));
-  Object.assign(byId("form-archive"), { hidden: !form.savedAs, href: `${formUrl(form.savedAs)}/archive` });
+function drawOptions(form, key) {
+  const part = form && draft.partOf(form, key);
+  options.hidden = !part;
+  if (!part) return;
+  const type = part.type ?? "text";
+  for (const element of options.querySelectorAll("[data-types]")) element.hidden = !suits(element, type);
+  options.elements.type.querySelector("[value=table]").disabled = key.includes(".");
+  const { same_as } = options.elements;
+  const twins = form.fields.filter((field) => draft.sideOf(field) === 1 && (field.type ?? "text") === type);
+  same_as.closest("label").hidden ||= part.side !== 2;
+  if (document.activeElement !== same_as)
+    same_as.replaceChildren(new Option("nothing", ""), ...twins.map(({ name }) => new Option(name)));
+  const values = { required: ["date", "amount", "id"].includes(type), ...part, type };
+  for (const control of controlsOf(options)) show(control, values[control.name]);
 }
 
-function listItem(field) {
-  const table = tableOf(field, form.fields);
-  const click = () => {
-    select(field);
-    options.elements.name.select();
+function show(control, value = "") {
+  if (control.type === "checkbox") control.checked = value;
+  else if (control.value !== String(value)) control.value = value;
+}
+
+function partRow({ key, part, name }, selected) {
+  const choose = () => {
+    select(key);
+    enter();
   };
-  const name = html("span", { class: "grow" }, table ? `${table.name}.${field.name}` : field.name);
-  return html(
-    "li",
-    {},
-    html("button", { click, "aria-pressed": field === selected }, name, html("small", {}, field.type)),
-  );
+  const row = button(name, choose, { class: "grow quiet", "aria-pressed": key === selected });
+  return html("li", {}, row, html("small", {}, part.type ?? "text"));
 }
 
 /** An empty control leaves its key out of the TOML. */
@@ -136,37 +99,55 @@ function valueOf(control) {
   return control.type === "number" ? control.valueAsNumber : control.value;
 }
 
-settings.addEventListener("input", ({ target }) => change(() => (form[target.name] = valueOf(target))));
-settings.addEventListener("submit", (event) => {
+settings.addEventListener("input", ({ target }) => {
+  change((form) => void (form[target.name] = valueOf(target)), `form ${target.name}`);
+});
+settings.addEventListener("submit", async (event) => {
   event.preventDefault();
-  save();
+  const { design } = state;
+  const path = await draft.save(design);
+  if (design === state.design) history.replaceState(null, "", `#/form/${encodeURIComponent(design.savedAs)}`);
+  for (const notice of byId("notices").querySelectorAll(".error")) notice.remove();
+  notify(`Saved as ${path}. Files can now be read as form:${design.savedAs}.`);
 });
 options.addEventListener("input", ({ target }) => {
-  change(() => (selected[target.name] = valueOf(target)));
-  if (target.name !== "type") return;
-  change(() => controlsOf(options).forEach((control) => control.closest("[hidden]") && delete selected[control.name]));
-  select(selected);
+  const key = state.design.selected;
+  const kept = controlsOf(options).filter((control) => suits(control, target.value));
+  if (target.name === "type")
+    change((form) =>
+      draft.setType(
+        form,
+        key,
+        target.value,
+        kept.map(({ name }) => name),
+      ),
+    );
+  else change((form) => void (draft.partOf(form, key)[target.name] = valueOf(target)), `${key} ${target.name}`);
 });
 options.addEventListener("keydown", (event) => {
-  if (isComposing(event) || !["Enter", "Escape"].includes(event.key) || event.target.matches("select")) return;
+  if (isComposing(event) || !["Enter", "Escape"].includes(event.key) || event.target.matches("select, button")) return;
   event.preventDefault();
   picture.focus();
 });
-byId("side").addEventListener("change", () => {
-  select(null);
-  showBlank();
+byId("remove-field").addEventListener("click", () => picture.on.remove(state.design.selected));
+byId("side").addEventListener("change", ({ target }) =>
+  update(state.design, { side: Number(target.value), selected: null }),
+);
+byId("discard-form").addEventListener("click", async () => {
+  const { design } = state;
+  if (await ask("Discard all that was drawn since the form was last saved?", "Discard", { isGrave: true }))
+    draft.discard(design);
 });
-byId("blank").addEventListener("change", async ({ target }) => {
-  const [file, index] = [target.files[0], side() - 1];
-  if (!file) return;
-  const name = await upload("api/blanks", file);
-  target.value = "";
-  change(() => (form.blanks[index] = name));
-  await showBlank();
-  picture.focus();
+byId("delete-form").addEventListener("click", async () => {
+  const { design } = state;
+  const question = `Delete the form “${design.savedAs}”? Its batches stay, but can take no more files.`;
+  if (!(await ask(question, "Delete", { isGrave: true }))) return;
+  await draft.remove(design);
+  location.hash = "#/";
 });
+onChoosing(byId("blank"), ([file]) => draft.takeBlank(state.design, file).then(() => picture.focus()));
 
-const profiles = () => service.profiles.map((name) => new Option(name));
+const profiles = () => service.profiles.filter((name) => !(name in service.models)).map((name) => new Option(name));
 settings.elements.profile.append(new Option("choose…", ""), ...profiles());
 settings.elements.number_profile.append(new Option("the same as text", ""), ...profiles());
 options.elements.profile.append(new Option("the form’s", ""), ...profiles());

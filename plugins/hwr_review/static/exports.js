@@ -1,8 +1,9 @@
 // The dialog of a batch's exports.
 
-import { ApiError, batchUrl, service } from "./api.js";
-import { byId, counted, html, notify } from "./dom.js";
-import { unsent } from "./line.js";
+import { batchUrl, send, service } from "./api.js";
+import { button, byId, changeDetector, counted, html, notify, setText } from "./dom.js";
+import { flush } from "./outbox.js";
+import { state, watch } from "./store.js";
 
 const TITLES = {
   text: "Plain text",
@@ -18,26 +19,37 @@ const TITLES = {
   wylie: "Wylie",
 };
 
-export function showExports(batch) {
-  const formats = service.formats.filter((name) => name !== "wylie" || batch.language === "bo");
-  const choice = (name) =>
-    html("button", { click: () => download(batch, `export?format=${name}`) }, TITLES[name] ?? name);
-  byId("formats").replaceChildren(...formats.map(choice));
-  byId("dataset").onclick = () => download(batch, "dataset");
-  byId("train").textContent = batch.training.join("\n");
-  byId("exports").showModal();
+const isNewBatch = changeDetector();
+const isPartial = (batch) => Boolean(batch.unfinished) || !batch.complete;
+
+watch(({ review }) => {
+  const batch = review?.batch;
+  if (!batch) return;
+  if (isNewBatch(batch.id)) {
+    const formats = service.formats.filter((name) => name !== "wylie" || batch.language === "bo");
+    byId("formats").replaceChildren(...formats.map((name) => button(TITLES[name] ?? name, () => exportAs(name))));
+  }
+  const gaps = [
+    isPartial(batch) && `The batch is not read to the end, so an export now has only ${counted(batch.pages, "page")}.`,
+    batch.refused && `${counted(batch.refused, "file")} could not be read, in whole or in part.`,
+  ];
+  setText(byId("export-gaps"), gaps.filter(Boolean).join(" "));
+});
+
+function exportAs(format) {
+  const { batch } = state.review;
+  return download(batch, `export?${new URLSearchParams({ format, partial: isPartial(batch) })}`);
 }
 
 /** Through a request of our own, so that a failure is shown, and is not saved as the file. */
-async function download(batch, path) {
-  byId("exports").close();
-  const behind = [...unsent].filter((line) => line.page.batch === batch.id).length;
-  if (behind)
-    throw new Error(`The export would miss ${counted(behind, "correction")} that the server does not have yet.`);
+export async function download(batch, path) {
+  document.querySelector("dialog[open]")?.close();
+  await flush();
+  const behind = state.unsent.filter((edit) => edit.page.batch === batch.id).length;
+  if (behind) throw new Error(`The export would miss ${counted(behind, "edit")} that the server does not have yet.`);
   const progress = notify("Exporting…", "progress");
   try {
-    const response = await fetch(`${batchUrl(batch.id)}/${path}`);
-    if (!response.ok) throw new ApiError(response.status, await response.json());
+    const response = await send("GET", `${batchUrl(batch.id)}/${path}`);
     const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
     const href = URL.createObjectURL(await response.blob());
     html("a", { href, download: name }).click();
@@ -46,3 +58,5 @@ async function download(batch, path) {
     progress.remove();
   }
 }
+
+byId("open-exports").addEventListener("click", () => byId("exports").showModal());

@@ -1,36 +1,85 @@
-// Boxes are [left, top, right, bottom] in a page's own pixels, however the page is turned for showing.
+// Points are [x, y] and boxes [left, top, right, bottom]. A shape is `{ polygon, baseline }` in its page's own pixels.
+// A frame is a matrix that takes those pixels to where the writing runs level, from left to right.
 
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 export const rectOf = ([left, top, right, bottom]) => ({ x: left, y: top, width: right - left, height: bottom - top });
 
-export const between = (a, b) => [Math.min(a.x, b.x), Math.min(a.y, b.y), Math.max(a.x, b.x), Math.max(a.y, b.y)];
+export const cornersOf = ([left, top, right, bottom]) => [
+  [left, top],
+  [right, top],
+  [right, bottom],
+  [left, bottom],
+];
 
-export const inside = (box, page) => box.map((edge, i) => clamp(Math.round(edge), 0, i % 2 ? page.height : page.width));
+export function boundsOf(points) {
+  const [xs, ys] = [points.map(([x]) => x), points.map(([, y]) => y)];
+  return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+}
+
+export const centreOf = ([left, top, right, bottom]) => [(left + right) / 2, (top + bottom) / 2];
+
+export const holds = ([left, top, right, bottom], [x, y]) => left <= x && x <= right && top <= y && y <= bottom;
+
+export const through = ({ a, b, c, d, e, f }, points) => points.map(([x, y]) => [a * x + c * y + e, b * x + d * y + f]);
+
+/** For writing that runs `degrees` clockwise from the page's x axis. */
+export function frameAt(degrees, mirrored) {
+  return new DOMMatrix().scale(1, mirrored ? -1 : 1).rotate(-degrees);
+}
+
+export function frameOf({ baseline }, page) {
+  const [[x0, y0], [x1, y1]] = [baseline[0], baseline.at(-1)];
+  return frameAt((Math.atan2(y1 - y0, x1 - x0) * 180) / Math.PI, page.mirrored);
+}
+
+/** The box around a shape, in a frame. */
+export const boundsIn = (frame, { polygon }) => boundsOf(through(frame, polygon));
+
+/** The shape that is `box` in a frame. */
+export function shapeOfBox(box, frame = new DOMMatrix()) {
+  const polygon = through(frame.inverse(), cornersOf(box));
+  return { polygon, baseline: [polygon[3], polygon[2]] };
+}
+
+export const transformed = ({ polygon, baseline }, matrix) => ({
+  polygon: through(matrix, polygon),
+  baseline: through(matrix, baseline),
+});
+
+/** A shape stretched until, in a frame, `box` is the box around it. */
+export function fitted(shape, box, frame) {
+  const [from, to] = [rectOf(boundsIn(frame, shape)), rectOf(box)];
+  const stretch = new DOMMatrix()
+    .translate(to.x, to.y)
+    .scale(to.width / from.width, to.height / from.height)
+    .translate(-from.x, -from.y);
+  return transformed(shape, frame.inverse().multiply(stretch).multiply(frame));
+}
 
 /** Moved as far as the page allows. */
-export function moved([left, top, right, bottom], by, page) {
-  const x = clamp(by.x, -left, page.width - right);
-  const y = clamp(by.y, -top, page.height - bottom);
-  return inside([left + x, top + y, right + x, bottom + y], page);
+export function moved(shape, [x, y], page) {
+  const [left, top, right, bottom] = boundsOf(shape.polygon);
+  const by = [clamp(x, -left, page.width - right), clamp(y, -top, page.height - bottom)];
+  return transformed(shape, new DOMMatrix().translate(...by));
 }
 
-export function holdsCentreOf([left, top, right, bottom], other) {
-  const [x, y] = [(other[0] + other[2]) / 2, (other[1] + other[3]) / 2];
-  return left <= x && x <= right && top <= y && y <= bottom;
+/** In whole pixels of the page, and with its box. */
+export function settled(shape, page) {
+  const onPage = ([x, y]) => [clamp(Math.round(x), 0, page.width), clamp(Math.round(y), 0, page.height)];
+  const polygon = shape.polygon.map(onPage);
+  return { polygon, baseline: shape.baseline.map((point) => point.map(Math.round)), box: boundsOf(polygon) };
 }
 
-export const rotated = (point, degrees) => new DOMMatrix().rotate(degrees).transformPoint(point);
-
-export const rotatedBox = ([left, top, right, bottom], degrees) =>
-  between(rotated({ x: left, y: top }, degrees), rotated({ x: right, y: bottom }, degrees));
-
-/** What an SVG needs to show `box` with its writing upright: a transform for its content, and its view. */
-export function upright(box, page) {
-  const view = rectOf(rotatedBox(box, -page.turn));
-  return {
-    transform: `rotate(${-page.turn})`,
-    viewBox: Object.values(view).join(" "),
-    aspect: view.width / view.height,
-  };
+/** Where a word begins and ends along its line, as shares of the line's length. */
+export function extentOf(box, line) {
+  const frame = frameOf(line, line.page);
+  const whole = rectOf(boundsIn(frame, line));
+  const [[middle]] = through(frame, [centreOf(box)]);
+  // The box of a sloping word is longer than the word, by what the line's thickness adds.
+  const { width, height } = rectOf(box);
+  const [cos, sin] = [Math.abs(frame.a), Math.abs(frame.c)];
+  const length = cos > sin ? (width - whole.height * sin) / cos : (height - whole.height * cos) / sin;
+  const half = Math.max(length, whole.height / 4) / 2;
+  return [middle - half, middle + half].map((x) => clamp((x - whole.x) / whole.width, 0, 1));
 }

@@ -1,85 +1,117 @@
 // The first view: dropping files, and the lists of batches and forms.
 
-import { batchUrl, get, request, service, upload } from "./api.js";
-import { byId, counted, html, notify } from "./dom.js";
-
-const OPEN_EARLY_MS = 4000; // Correcting can begin while a long upload is still being read.
+import { batchUrl, get, request } from "./api.js";
+import { addressOf } from "./batch.js";
+import { ask, button, byId, changeDetector, counted, html, notify } from "./dom.js";
+import { forgetBatch } from "./outbox.js";
+import { state, update, watch } from "./store.js";
+import { addFiles, onChoosing, withoutLitter } from "./uploads.js";
 
 const profile = byId("profile");
-const naturally = new Intl.Collator("en", { numeric: true }).compare;
+const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const isNewChoice = changeDetector();
+const isNewList = changeDetector();
 
-export async function showHome() {
-  const [{ profiles, forms }, batches, drawn] = await Promise.all(
+const dateOf = (batch) => (batch.created ? dates.format(new Date(batch.created)) : "");
+
+export const newHome = () => ({ batches: null, forms: [], readers: [], reader: "", query: "", waiting: [] });
+
+export async function openHome(home) {
+  const [service, batches, forms] = await Promise.all(
     ["service", "batches", "forms"].map((name) => get(`api/${name}`)),
   );
-  const names = [...profiles, ...forms];
-  const chosen = [profile.value, service.default, localStorage.getItem("profile")].find((name) => names.includes(name));
-  profile.replaceChildren(
-    new Option("choose…", ""),
-    ...names.map((name) => new Option(name, name, false, name === chosen)),
-  );
-  byId("batches").replaceChildren(...batches.filter((batch) => batch.pages).map(batchItem));
-  byId("forms").replaceChildren(
-    ...drawn.map((name) => html("li", {}, html("a", { href: `#/form/${encodeURIComponent(name)}` }, name))),
-  );
+  const readers = [...service.profiles, ...service.forms];
+  const reader = [home.reader, service.default, localStorage.getItem("profile")].find((name) => readers.includes(name));
+  update(home, { batches, forms, readers, reader: reader ?? "" });
 }
 
-function batchItem(batch) {
-  const facts = [batch.profile, counted(batch.pages, "page"), `${batch.confirmed} confirmed`].join(" · ");
-  const doubts = html("b", { class: batch.doubts ? "doubtful" : "confirmed" }, counted(batch.doubts, "doubt"));
-  const name = html("span", { class: "grow" }, batch.name);
-  return html("li", {}, html("a", { href: `#/batch/${batch.id}` }, name, html("small", {}, facts), doubts));
-}
-
-let waiting = []; // Files that were dropped before a profile was chosen.
-
-/** Read files into `batch`, or into a new batch that is then opened. */
-export async function addFiles(files, batch = null) {
-  if (files.some((file) => /\.jsonl?$/i.test(file.name))) {
-    throw new Error("A batch’s pictures lie on the server, so name it there: hwr serve --profile NAME FILE.jsonl");
+watch(({ home }) => {
+  if (!home) return;
+  if (isNewChoice(home.readers)) {
+    const options = home.readers.map((name) => new Option(name, name, false, name === home.reader));
+    profile.replaceChildren(new Option("choose…", ""), ...options);
   }
-  if (!batch && !profile.value) {
-    waiting = files;
+  if (!isNewList(home.batches, home.query)) return;
+  if (byId("batch-search").value !== home.query) byId("batch-search").value = home.query;
+  const batches = (home.batches ?? []).filter((batch) => matches(batch, home.query));
+  byId("batches").replaceChildren(...batches.map((batch) => batchRow(home, batch)));
+  byId("no-batches").hidden = !home.batches || batches.length > 0;
+  const formRow = (name) =>
+    html("li", {}, html("a", { href: `#/form/${encodeURIComponent(name)}`, class: "grow" }, name));
+  byId("forms").replaceChildren(...home.forms.map(formRow));
+});
+
+/** Every word of the query is somewhere in its name, profile or date, whatever the accents and case. */
+function matches(batch, query) {
+  const { compare } = new Intl.Collator("en", { sensitivity: "base", usage: "search" });
+  const text = [...[batch.name, batch.profile, dateOf(batch), batch.created.slice(0, 10)].join(" ").normalize()];
+  const has = (word) => text.some((_, at) => !compare(text.slice(at, at + [...word].length).join(""), word));
+  return query.normalize().split(/\s+/).filter(Boolean).every(has);
+}
+
+function batchRow(home, batch) {
+  const facts = [
+    dateOf(batch),
+    batch.profile,
+    counted(batch.pages - batch.removed, "page"),
+    `${batch.confirmed} confirmed`,
+  ];
+  const unread = batch.unfinished + batch.refused;
+  const name = html("a", { href: addressOf(batch.id), class: "grow" }, batch.name);
+  name.append(html("small", {}, facts.filter(Boolean).join(" · ")));
+  return html(
+    "li",
+    {},
+    name,
+    unread > 0 && html("b", { class: "tag problem" }, `${counted(unread, "file")} unread`),
+    html("b", { class: `tag ${batch.doubts ? "doubtful" : "confirmed"}` }, counted(batch.doubts, "doubt")),
+    button("Rename", () => rename(home, batch), { class: "quiet" }),
+    button("Delete", () => remove(home, batch), { class: "quiet" }),
+  );
+}
+
+async function rename(home, batch) {
+  const name = await ask("The batch’s name", "Rename", { text: batch.name });
+  if (!name) return;
+  await request("PATCH", batchUrl(batch.id), { name });
+  await openHome(home);
+}
+
+async function remove(home, batch) {
+  const loss = `Its corrections, its ${counted(batch.confirmed, "confirmed line")} and the files dropped on it go too`;
+  if (!(await ask(`Delete “${batch.name}”? ${loss}. This cannot be undone.`, "Delete", { isGrave: true }))) return;
+  await request("DELETE", batchUrl(batch.id));
+  forgetBatch(batch.id);
+  await openHome(home);
+}
+
+/** Read files into a new batch, which opens at once, so that correcting can begin while the rest are read. */
+export async function startBatch(home, files, name) {
+  if (!files.length) return notify("There are no files in that.");
+  if (files.every((file) => /\.jsonl?$/i.test(file.name))) {
+    throw new Error("A batch’s pictures lie on the server, so name it there: hwr serve FILE.jsonl");
+  }
+  if (!home.reader) {
+    home.waiting = [files, name];
     profile.focus();
     return notify("Choose what to read them as.");
   }
-  files.sort((a, b) => naturally(a.name, b.name));
-  const name = files.length > 1 ? `${files[0].name.slice(0, 200)} and ${files.length - 1} more` : files[0].name;
-  const { id } = batch ?? (await request("POST", "api/batches", { name, profile: profile.value }));
-  const progress = notify("", "progress");
-  let pages = 0;
-  let isOpen = Boolean(batch);
-  const open = () => {
-    if (isOpen || !pages || byId("home").hidden) return;
-    isOpen = true;
-    location.hash = `#/batch/${id}`;
-  };
-  const peek = async () => {
-    pages = (await get(batchUrl(id))).pages;
-    open();
-  };
-  const peeking = setInterval(() => peek().catch(() => {}), OPEN_EARLY_MS); // The upload itself reports a failure.
-  for (const [index, file] of files.entries()) {
-    progress.textContent = `Reading ${file.name} (${index + 1} of ${files.length})…`;
-    const added = await upload(`${batchUrl(id)}/files`, file).catch((error) => ({
-      problems: [`${file.name}: ${error.message}`],
-    }));
-    if (added.problems.length) notify(added.problems.join("\n"), "error");
-    pages = added.batch?.pages ?? pages;
-  }
-  clearInterval(peeking);
-  progress.remove();
-  if (isOpen && pages) notify(`The batch now has ${counted(pages, "page")}.`);
-  open();
+  name ??= files[0].name.slice(0, 200) + (files.length > 1 ? ` and ${files.length - 1} more` : "");
+  const { id } = await request("POST", "api/batches", { name, profile: home.reader });
+  const adding = addFiles(id, files);
+  if (state.home === home) location.hash = addressOf(id);
+  await adding;
 }
 
 profile.addEventListener("change", () => {
+  const { home } = state;
   localStorage.setItem("profile", profile.value);
-  if (waiting.length) addFiles(waiting.splice(0));
+  update(home, { reader: profile.value });
+  if (home.waiting.length) startBatch(home, ...home.waiting.splice(0));
 });
-
-byId("files").addEventListener("change", ({ target }) => {
-  const files = [...target.files];
-  target.value = "";
-  if (files.length) addFiles(files);
-});
+byId("batch-search").addEventListener("input", ({ target }) => update(state.home, { query: target.value }));
+onChoosing(byId("files"), (files) => startBatch(state.home, files));
+onChoosing(byId("folder"), (files) =>
+  startBatch(state.home, withoutLitter(files), files[0].webkitRelativePath.split("/")[0]),
+);
+onChoosing(byId("photo"), (files) => startBatch(state.home, files, `Photos of ${dates.format(new Date())}`));

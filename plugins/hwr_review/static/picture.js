@@ -1,173 +1,217 @@
-// A page's picture with boxes that can be picked, added, moved, resized and deleted, by pointer or by keyboard.
+// A page's picture, stood level, with shapes that can be picked, added, moved, resized and deleted, by pointer or by
+// keyboard.
 
-import { html, svg } from "./dom.js";
-import { between, inside, moved, rectOf, rotated, rotatedBox, upright } from "./geometry.js";
+import { button, changeDetector, html, letterOf, svg } from "./dom.js";
+import {
+  boundsIn,
+  boundsOf,
+  cornersOf,
+  fitted,
+  frameAt,
+  frameOf,
+  moved,
+  rectOf,
+  settled,
+  shapeOfBox,
+  through,
+} from "./geometry.js";
 
-const ARROWS = { ArrowLeft: { x: -1 }, ArrowRight: { x: 1 }, ArrowUp: { y: -1 }, ArrowDown: { y: 1 } };
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const STEPS_ACROSS = 300; // So many presses of an arrow take a box across the page.
+const LABELS_ACROSS = 48; // So many labels would fill the page's width.
 const DRAG_PIXELS = 5; // A shorter drag is a click.
 const LEAST_SIDE = 4;
-const ZOOMS = [0.5, 0.7, 1, 1.5, 2, 3, 4];
-
-const corners = ([left, top, right, bottom]) =>
-  [
-    [left, top],
-    [right, top],
-    [right, bottom],
-    [left, bottom],
-  ].map(([x, y]) => ({ x, y }));
-
-const isUsable = ([left, top, right, bottom]) => Math.min(right - left, bottom - top) >= LEAST_SIDE;
+const ZOOMS = [0.5, 0.7, 1, 1.5, 2, 3, 4, 6];
 
 export class Picture {
   #page = null;
+  #frame = null;
+  #view = null; // The box around the whole page, in the frame.
   #items = [];
   #selected = null;
-  #revealed = null; // The box last scrolled to.
+  #dragged = null; // `{ key, shape }`, while the pointer is down.
   #zoom = 1;
+  #isNewPage = changeDetector();
+  #isNewDrawing = changeDetector();
+  #isNewPlace = changeDetector();
   #image = svg("image", { preserveAspectRatio: "none" });
-  #boxes = svg("g");
-  #content = svg("g", {}, this.#image, this.#boxes);
-  #svg = svg("svg", {}, this.#content);
-  #frame = html(
-    "div",
-    { class: "picture", tabindex: 0, role: "application", "aria-label": "Page and boxes" },
-    this.#svg,
-  );
+  #shapes = svg("g");
+  #svg = svg("svg", { class: "empty" }, this.#image, this.#shapes);
+  element = html("div", { class: "picture", tabindex: 0, role: "application", "aria-label": "Page and boxes" });
 
   /**
-   * An item has a `box` and a `look`, which is its class.
-   * `on` holds `pick(item)`, `enter(item)`, `move(item, box)`, `add(box)`, `remove(item)` and `missing()`, and
-   * may hold `drawsInside(item)`, for an item on which dragging draws a new box.
+   * An item is a shape with a `key`, a `look`, which is its class, and perhaps a `label`.
+   * `on` holds `pick(key)`, `enter(key)`, `move(key, shape)`, `add(shape)`, `remove(key)` and `missing()`. It may hold
+   * `drawsInside(key)`, for an item on which dragging draws a new box.
    */
   constructor(stage, on) {
     this.on = on;
-    const tool = (text, title, click) => html("button", { title, click }, text);
+    const tool = (text, title, click) => button(text, click, { title, "aria-label": title });
     stage.querySelector(".tools").append(
       tool("Add box", "Add a box (N), or drag on the picture", () => this.#addBelow()),
       tool("−", "Zoom out", () => this.#zoomBy(-1)),
       tool("+", "Zoom in", () => this.#zoomBy(1)),
     );
-    stage.append(this.#frame);
-    this.#frame.addEventListener("keydown", (event) => this.#onKey(event));
+    stage.append(this.element);
+    this.element.append(this.#svg);
+    this.element.addEventListener("keydown", (event) => this.#onKey(event));
     this.#svg.addEventListener("pointerdown", (event) => this.#startDrag(event));
     this.#svg.addEventListener("mousedown", (event) => event.preventDefault()); // A drag must not select text.
-    this.#image.addEventListener("error", () => on.missing());
+    this.#image.addEventListener("error", () => this.#page && on.missing());
     // A finger scrolls the picture, except on the selected box.
     this.#svg.addEventListener("touchstart", (event) => event.target.closest(".selected") && event.preventDefault());
   }
 
-  /** `page` has a `width`, a `height` and a `turn`; null shows nothing. */
-  show(page, url) {
-    this.#page = page;
-    this.#svg.classList.toggle("empty", !page);
-    if (!page || this.#image.getAttribute("href") === url) return;
-    const { transform, viewBox } = upright([0, 0, page.width, page.height], page);
-    this.#svg.setAttribute("viewBox", viewBox);
-    this.#content.setAttribute("transform", transform);
-    this.#image.removeAttribute("href"); // Else the last page would lie under the new boxes until this one loads.
-    for (const [name, value] of Object.entries({ width: page.width, height: page.height, href: url })) {
-      this.#image.setAttribute(name, value);
-    }
+  /** Its width over its height, as it is shown. */
+  get aspect() {
+    return this.#page ? this.#view.width / this.#view.height : 1;
   }
 
-  draw(items, selected) {
+  /** `page` has a `width`, a `height`, and the `angle` and `mirrored` of its writing. Null shows nothing. */
+  draw(page, url, items, selectedKey) {
+    this.#page = page;
     this.#items = items;
-    this.#selected = selected;
-    this.#render(selected, selected?.box);
-    if (selected?.box !== this.#revealed) this.#reveal();
+    this.#selected = items.find((item) => item.key === selectedKey);
+    if (this.#isNewPage(page && url, page?.angle, page?.mirrored)) this.#showPage(url);
+    if (!page || !this.#isNewDrawing(JSON.stringify([url, page, items, selectedKey]))) return;
+    this.#drawShapes();
+    if (this.#isNewPlace(selectedKey, String(this.#selected?.polygon))) this.#reveal();
   }
 
   focus() {
-    this.#frame.focus();
+    this.element.focus();
+  }
+
+  #showPage(url) {
+    const page = this.#page;
+    this.#svg.classList.toggle("empty", !page);
+    this.#image.removeAttribute("href"); // Else the last page would lie under the new boxes until this one loads.
+    if (!page) return;
+    this.#frame = frameAt(page.angle, page.mirrored);
+    this.#view = rectOf(boundsOf(through(this.#frame, cornersOf([0, 0, page.width, page.height]))));
+    this.#svg.setAttribute("viewBox", Object.values(this.#view).join(" "));
+    const attributes = { width: page.width, height: page.height, transform: String(this.#frame), href: url };
+    for (const [name, value] of Object.entries(attributes)) this.#image.setAttribute(name, value);
   }
 
   #reveal() {
-    this.#revealed = this.#selected?.box;
-    this.#boxes.querySelector(".selected")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.#shapes.querySelector(".selected")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
-  /** Draw every box, with `active` on top, at `box`. */
-  #render(active, box) {
-    const rect = (item, at) => Object.assign(svg("rect", { ...rectOf(at), class: item?.look ?? "" }), { item });
-    this.#boxes.replaceChildren(...this.#items.filter((item) => item !== active).map((item) => rect(item, item.box)));
-    if (!box) return;
-    const handles = corners(box).map(({ x, y }, i, all) =>
-      Object.assign(svg("path", { d: `M${x} ${y}h0` }), { item: active, anchor: all[(i + 2) % 4] }),
+  /** The selected shape, or the one being dragged, lies on top and has handles. */
+  #drawShapes() {
+    const active = this.#dragged
+      ? { ...this.#items.find((item) => item.key === this.#dragged.key), ...this.#dragged.shape }
+      : this.#selected;
+    const outline = ({ key, polygon, look = "" }) =>
+      Object.assign(svg("polygon", { points: through(this.#frame, polygon).join(" "), class: look }), { key });
+    const others = this.#items.filter((item) => item.key !== active?.key);
+    const labels = this.#items.filter((item) => item.label).map((item) => this.#labelOf(item));
+    this.#shapes.replaceChildren(...others.map(outline), ...labels);
+    if (!active) return;
+    const own = frameOf(active, this.#page);
+    const corners = cornersOf(boundsIn(own, active));
+    const handles = through(this.#frame.multiply(own.inverse()), corners).map(([x, y], i) =>
+      Object.assign(svg("path", { d: `M${x} ${y}h0` }), { key: active.key, anchor: corners[(i + 2) % 4] }),
     );
-    this.#boxes.append(svg("g", { class: "selected" }, rect(active, box), ...handles));
+    this.#shapes.append(svg("g", { class: "selected" }, outline(active), ...handles));
   }
 
-  #pointOf(event) {
-    return new DOMPoint(event.clientX, event.clientY).matrixTransform(this.#content.getScreenCTM().inverse());
+  /** Just before the line's start. */
+  #labelOf(item) {
+    const own = frameOf(item, this.#page);
+    const { x, y, height } = rectOf(boundsIn(own, item));
+    const r = Math.min(this.#view.width / LABELS_ACROSS, 0.45 * height);
+    const [[before, cy]] = through(this.#frame.multiply(own.inverse()), [[x - 1.3 * r, y + height / 2]]);
+    const cx = Math.max(before, this.#view.x + r);
+    const text = svg("text", { x: cx, y: cy, "font-size": 1.1 * r }, item.label);
+    return svg("g", { class: `label ${item.look}` }, svg("circle", { cx, cy, r }), text);
+  }
+
+  /** In the page's own pixels. */
+  #pointOf({ clientX, clientY }) {
+    return through(this.#image.getScreenCTM().inverse(), [[clientX, clientY]])[0];
   }
 
   #startDrag(down) {
     if (down.button || !this.#page) return;
-    const { item: pressed, anchor } = down.target;
-    const item = pressed && !anchor && this.on.drawsInside?.(pressed) ? null : pressed;
+    const { key, anchor } = down.target;
+    const item = !anchor && key && this.on.drawsInside?.(key) ? null : this.#items.find((each) => each.key === key);
     const start = this.#pointOf(down);
     const drag = new AbortController();
     const during = (type, listener) => this.#svg.addEventListener(type, listener, { signal: drag.signal });
     const end = () => {
       drag.abort();
-      this.#render(this.#selected, this.#selected?.box);
+      this.#dragged = null;
+      if (this.#page) this.#drawShapes();
     };
-    let box = null;
-    this.#frame.focus({ preventScroll: true });
+    this.element.focus({ preventScroll: true });
     this.#svg.setPointerCapture(down.pointerId);
     during("pointermove", (event) => {
-      if (!box && Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) < DRAG_PIXELS) return;
-      const point = this.#pointOf(event);
-      if (item && !anchor) box = moved(item.box, { x: point.x - start.x, y: point.y - start.y }, this.#page);
-      else box = inside(between(anchor ?? start, point), this.#page);
-      this.#render(item, box);
+      const isShort = Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) < DRAG_PIXELS;
+      if (!this.#page || (!this.#dragged && isShort)) return;
+      this.#dragged = { key: item?.key, shape: this.#draggedShape(item, anchor, start, this.#pointOf(event)) };
+      this.#drawShapes();
     });
     during("pointercancel", end);
     during("pointerup", () => {
+      const shape = this.#dragged?.shape;
       end();
-      if (box ? item : pressed) this.on.pick(pressed);
-      if (!box && pressed) this.on.enter(pressed);
-      else if (box && isUsable(box)) item ? this.on.move(item, box) : this.on.add(box);
+      if (shape ? item : key) this.on.pick(key);
+      if (shape) this.#hand(shape, item);
+      else if (key) this.on.enter(key);
     });
+  }
+
+  #draggedShape(item, anchor, start, point) {
+    if (!item) return shapeOfBox(boundsOf(through(this.#frame, [start, point])), this.#frame);
+    if (!anchor) return moved(item, [point[0] - start[0], point[1] - start[1]], this.#page);
+    const own = frameOf(item, this.#page);
+    return fitted(item, boundsOf([anchor, ...through(own, [point])]), own);
+  }
+
+  /** Give a new or changed shape to the owner, unless too little of it is left. */
+  #hand(loose, item) {
+    if (!this.#page) return;
+    const shape = settled(loose, this.#page);
+    const { width, height } = rectOf(boundsIn(frameOf(shape, this.#page), shape));
+    if (Math.min(width, height) < LEAST_SIDE) return;
+    if (item) this.on.move(item.key, shape);
+    else this.on.add(shape);
   }
 
   #onKey(event) {
     if (event.ctrlKey || event.metaKey || event.altKey || !this.#page) return;
     const item = this.#selected;
-    // By place on the keyboard, not by letter: a Tibetan layout types others.
-    if (event.code === "KeyN") this.#addBelow();
+    if (letterOf(event) === "n") this.#addBelow();
     else if (event.code === "Equal" || event.key === "+") this.#zoomBy(1);
     else if (event.code === "Minus" || event.key === "-") this.#zoomBy(-1);
     else if (item && event.key in ARROWS) this.#nudge(item, ARROWS[event.key], event.shiftKey);
-    else if (item && (event.key === "Delete" || event.key === "Backspace")) this.on.remove(item);
-    else if (item && (event.key === "Enter" || event.key === "Escape")) this.on.enter(item);
+    else if (item && (event.key === "Delete" || event.key === "Backspace")) this.on.remove(item.key);
+    else if (item && (event.key === "Enter" || event.key === "Escape")) this.on.enter(item.key);
     else return;
     event.preventDefault();
   }
 
-  #nudge(item, { x = 0, y = 0 }, resize) {
-    const page = this.#page;
-    const step = Math.max(1, Math.round(page.width / STEPS_ACROSS));
-    const [left, top, right, bottom] = rotatedBox(item.box, -page.turn);
-    const box = resize
-      ? inside(rotatedBox([left, top, right + x * step, bottom + y * step], page.turn), page)
-      : moved(item.box, rotated({ x: x * step, y: y * step }, page.turn), page);
-    if (isUsable(box)) this.on.move(item, box);
+  #nudge(item, direction, resize) {
+    const step = Math.max(1, Math.round(this.#page.width / STEPS_ACROSS));
+    const [x, y] = direction.map((sign) => sign * step);
+    const own = frameOf(item, this.#page);
+    const [left, top, right, bottom] = boundsIn(own, item);
+    if (resize) this.#hand(fitted(item, [left, top, right + x, bottom + y], own), item);
+    else this.#hand(moved(item, through(this.#frame.inverse(), [[x, y]])[0], this.#page), item);
   }
 
   #addBelow() {
-    const page = this.#page;
-    if (!page) return;
-    const model = this.#selected?.box ?? [
-      0.1 * page.width,
-      0,
-      0.6 * page.width,
-      Math.max(LEAST_SIDE, 0.06 * page.height),
-    ];
-    const { height } = rectOf(rotatedBox(model, -page.turn));
+    if (!this.#page) return;
+    const { x, y, width, height } = this.#view;
+    const frame = this.#selected ? frameOf(this.#selected, this.#page) : this.#frame;
+    const above = this.#selected
+      ? boundsIn(frame, this.#selected)
+      : [x + 0.1 * width, y, x + 0.6 * width, y + Math.max(LEAST_SIDE, 0.06 * height)];
+    const [down] = through(frame.inverse(), [[0, 1.2 * rectOf(above).height]]);
     this.focus();
-    this.on.add(moved(model, rotated({ x: 0, y: 1.2 * height }, page.turn), page));
+    this.#hand(moved(shapeOfBox(above, frame), down, this.#page));
   }
 
   #zoomBy(steps) {

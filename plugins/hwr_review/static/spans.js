@@ -31,3 +31,13 @@ export function shifted(spans, before, after, caret) {
     return [{ ...span, start: Math.min(span.start, head), end: Math.max(span.end + growth, newEnd), touched: true }];
   });
 }
+
+const bare = (word) => word.replace(/^\p{P}+|\p{P}+$/gu, "");
+
+/** The words of `text` that a person has changed into one other word, as `{ from, to }`. */
+export function correctionsOf(spans, text) {
+  return spans
+    .filter((span) => span.touched)
+    .map(({ word, start, end }) => ({ from: bare(word.text), to: bare(text.slice(start, end).trim().normalize()) }))
+    .filter(({ from, to }) => from && to && from !== to && !/[\s\ufffd]/.test(from + to));
+}
