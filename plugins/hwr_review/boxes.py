@@ -1,6 +1,7 @@
 """Boxes and outlines on a page whose writing may slope, lie sideways or be mirrored."""
 
 import math
+from collections.abc import Iterable, Sequence
 from statistics import median
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 import hwr
 
 _LEAST_SLOPE = 1.5  # degrees; a page that slopes less is shown as it lies
+_SLOPING = 1.2  # times as tall as its tallest word, from which a line's box is not its outline
 
 
 def upright(box: hwr.Box, page: hwr.Page) -> hwr.Box:
@@ -45,6 +47,32 @@ def as_points(points: hwr.Floats) -> tuple[hwr.Point, ...]:
     return tuple((round(x), round(y)) for x, y in points.tolist())
 
 
+def extent_of(word: hwr.Box, along: hwr.Floats, thickness: float) -> tuple[float, float]:
+    """Where a word begins and ends in its line's direction. A sloping word's box is longer than the word."""
+    middle = np.mean(word.corners, axis=0) @ along
+    cos, sin = abs(along)
+    length = (word.width - thickness * sin) / cos if cos > sin else (word.height - thickness * cos) / sin
+    return middle - max(0, length) / 2, middle + max(0, length) / 2
+
+
+def sloping_outline(words: Sequence[hwr.Box], page: hwr.Page) -> hwr.Outline | None:
+    """For a line of which only boxes are known, where those of its words show that its own holds its neighbours too."""
+    level = [upright(word, page) for word in words]
+    if hwr.Box.around(level).height < _SLOPING * max(word.height for word in level):
+        return None
+    centres = np.array([np.mean(word.corners, axis=0) for word in words])
+    ends = as_points(centres[[0, -1]])
+    axes = hwr.Outline(hwr.Box.around(words).corners, ends, page.mirrored).axes
+    cos, sin = abs(axes[0][:: -1 if page.turn % 180 else 1])
+    if cos < 2 * sin:  # the boxes of so steep a line say little of its thickness
+        return None
+    thickness = max(word.height * cos - word.width * sin for word in level) / (cos**2 - sin**2)
+    xs, ys = np.ravel([extent_of(word, axes[0], thickness) for word in words]), centres @ axes[1]
+    left, top, right, bottom = xs.min(), ys.min() - thickness / 2, xs.max(), ys.max() + thickness / 2
+    polygon = as_points(np.array([(left, top), (right, top), (right, bottom), (left, bottom)]) @ axes)
+    return hwr.Outline(polygon, (polygon[3], polygon[2]), page.mirrored) if thickness > 1 else None
+
+
 def turn_of(lines: tuple[hwr.Line, ...]) -> int:
     """The turn that stands some lines upright, from the way that their words run."""
     ends = [(line.words[0].box, line.words[-1].box) for line in lines if line.words]
@@ -59,9 +87,9 @@ def direction_of(page: hwr.Page) -> int:
     return 180 - page.turn if page.mirrored else page.turn
 
 
-def slope_of(page: hwr.Page) -> float:
+def slope_of(page: hwr.Page, outlines: Iterable[hwr.Outline]) -> float:
     """How many degrees further clockwise most of its lines run."""
-    runs = (np.subtract(line.baseline[-1], line.baseline[0]) for line in page.lines if line.baseline)
+    runs = (np.subtract(outline.baseline[-1], outline.baseline[0]) for outline in outlines)
     slopes = [math.remainder(math.degrees(math.atan2(y, x)) - direction_of(page), 360) for x, y in runs]
     slope = round(median(slopes or [0.0]), 1)
     return slope if abs(slope) >= _LEAST_SLOPE else 0.0

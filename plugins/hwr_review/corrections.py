@@ -25,7 +25,8 @@ def sheet_of(page: hwr.Page, upload: str | None, follows_failure: bool = False) 
         sureness = 0.0 if page.fields and page.fields[line.block].problem else _sureness(line)
         entry = Entry(number, line.text, line.box, line.words, line.block, sureness, rank=float(number))
         entries.append(structs.replace(entry, polygon=line.polygon, baseline=line.baseline))
-    return Sheet(structs.replace(page, lines=()), upload, tuple(entries), follows_failure, slope=slope_of(page))
+    sheet = Sheet(structs.replace(page, lines=()), upload, tuple(entries), follows_failure)
+    return structs.replace(sheet, slope=slope_of(page, map(sheet.outline_of, entries)))
 
 
 def _sureness(line: hwr.Line) -> float:

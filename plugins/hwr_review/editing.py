@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,9 @@ class Editor(NamedTuple):
 
     def add_line(self, batch: str, page: int, outline: hwr.Outline, read: bool) -> LineAt:
         sheet = self.store.sheet(batch, page)
-        [found] = self.read(sheet, [reshaping.drawn(sheet, outline)]) if read else [None]
+        found = None
+        with suppress(hwr.ProfileError, hwr.ModelError, hwr.InputError):  # its text can still be typed
+            [found] = self.read(sheet, [reshaping.drawn(sheet, outline)]) if read else [None]
         with self.history.step(batch, self.author) as step:
             sheet = self.store.sheet(batch, page)
             entry = reshaping.drawn(sheet, outline)

@@ -5,6 +5,7 @@ import threading
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 import hwr
@@ -12,6 +13,7 @@ from hwr_review.records import Entry, Sheet
 from hwr_review.store import Store
 
 _KEPT = 4  # decoded pages; a 12-megapixel photo takes 60 MB
+_DARKEST_PAPER = 96  # a darker ground is meant to be dark
 
 
 class Pictures:
@@ -37,6 +39,7 @@ class Pictures:
 
     def line(self, sheet: Sheet, entry: Entry) -> hwr.Region:
         """An entry's writing, level and alone, as a dataset of PAGE or ALTO would give it."""
+        sheet.on_page(entry.box)  # a form's field may lie outside the photo
         return sheet.outline_of(entry).cut(self.grey(sheet)).replace(level="line")
 
     def _both(self, sheet: Sheet) -> tuple[Image.Image, hwr.Region]:
@@ -50,6 +53,12 @@ class Pictures:
 def _decoded(scan: hwr.Scan) -> tuple[Image.Image, hwr.Region]:
     picture = scan.picture()
     return picture, hwr.load_image(picture)
+
+
+def brightened(line: hwr.Region) -> Image.Image:
+    """For the eye: paper that was in shade is made white."""
+    paper = max(float(np.percentile(line.image, 90)), _DARKEST_PAPER)
+    return Image.fromarray(line.image).point(lambda shade: min(255, round(shade * 255 / paper)))
 
 
 def as_jpeg(picture: Image.Image, largest: tuple[int, int]) -> bytes:

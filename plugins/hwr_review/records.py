@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from msgspec import Struct, structs
 
 import hwr
+from hwr_review.boxes import sloping_outline
 
 State: TypeAlias = Literal["open", "confirmed", "deleted", "gone"]
 """A deleted line is still shown. One that is gone was joined to another, or its making was undone."""
@@ -111,6 +112,9 @@ class Sheet(Struct, frozen=True):
         return max((entry.number for entry in (*self.entries, *self.gone)), default=0) + 1
 
     def outline_of(self, entry: Entry) -> hwr.Outline:
+        is_only_a_box = entry.polygon in ((), entry.box.corners) and entry.box_is_as_read
+        if is_only_a_box and (outline := sloping_outline([word.box for word in entry.words], self.page)):
+            return outline
         baseline = self.page.baseline_of(hwr.Line("", 0, entry.box, (), baseline=entry.baseline))
         return hwr.Outline(entry.polygon or entry.box.corners, baseline, self.page.mirrored)
 

@@ -1,6 +1,7 @@
 """Drawing, moving, splitting, joining and ordering a sheet's entries. Each function gives those that it changes."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 from msgspec import structs
 
 import hwr
-from hwr_review.boxes import as_points, level_box, overlap
+from hwr_review.boxes import as_points, extent_of, level_box, overlap
 from hwr_review.corrections import current_words
 from hwr_review.records import Entry, Setup, Sheet
 from hwr_review.wording import spans_of
@@ -49,10 +50,11 @@ def split(setup: Setup, sheet: Sheet, entry: Entry, at: int) -> list[Entry]:
     axes = outline.axes
     polygon, baseline = (np.array(path) @ axes.T for path in (outline.polygon, outline.baseline))
     start, end = polygon[:, 0].min(), polygon[:, 0].max()
+    extent = partial(extent_of, along=axes[0], thickness=outline.thickness)
     places = [
         pair
         for word, first, last in spans_of(entry.text, current_words(setup, sheet, entry))
-        for pair in zip((first, last), _extent(word.box, outline), strict=True)
+        for pair in zip((first, last), extent(word.box), strict=True)
     ]
     middle = at - (entry.text[at - 1] == " ") / 2 + (entry.text[at] == " ") / 2
     characters, xs = np.array(places).T
@@ -61,7 +63,7 @@ def split(setup: Setup, sheet: Sheet, entry: Entry, at: int) -> list[Entry]:
     def part(whole: Entry, text: str, side: int) -> Entry:
         own_baseline = _stretch_of(baseline, *sorted([x, end if side > 0 else start]))
         own = hwr.Outline(as_points(_clipped(polygon, x, side) @ axes), as_points(own_baseline @ axes))
-        words = tuple(word for word in entry.words if side * (np.mean(_extent(word.box, outline)) - x) > 0)
+        words = tuple(word for word in entry.words if side * (np.mean(extent(word.box)) - x) > 0)
         return _worded(_shaped(sheet, whole, own), text, words, entry.box_is_as_read)
 
     rank = _rank_at(sheet, sheet.entries.index(entry) + 1)
@@ -145,15 +147,6 @@ def _stretched(outline: hwr.Outline, old: hwr.Box, new: hwr.Box) -> hwr.Outline:
     paths = (outline.polygon, outline.baseline)
     polygon, baseline = (as_points(np.subtract(path, old[:2]) * scale + new[:2]) for path in paths)
     return hwr.Outline(polygon, baseline)
-
-
-def _extent(word: hwr.Box, line: hwr.Outline) -> tuple[float, float]:
-    """Where a word begins and ends along its line. A sloping word's box is longer than the word."""
-    along = line.axes[0]
-    middle = np.mean(word.corners, axis=0) @ along
-    cos, sin = abs(along)
-    length = (word.width - line.thickness * sin) / cos if cos > sin else (word.height - line.thickness * cos) / sin
-    return middle - max(0, length) / 2, middle + max(0, length) / 2
 
 
 def _clipped(polygon: hwr.Floats, x: float, side: int) -> hwr.Floats:

@@ -40,6 +40,10 @@ def _sure_text(page: hwr.Page) -> str:
     return "".join(page.lines[place].text for place in _sure_lines(page))
 
 
+def _are_alike(first: str, second: str) -> bool:
+    return SequenceMatcher(None, first, second, autojunk=False).ratio() >= _LEAST_LIKENESS
+
+
 def _fault(folder: Path, page: hwr.Page, recognizer: hwr.Recognizer | None) -> str:
     """A few lines that were read surely must read much the same again."""
     try:
@@ -53,7 +57,8 @@ def _fault(folder: Path, page: hwr.Page, recognizer: hwr.Recognizer | None) -> s
     sheet = sheet_of(page, None)
     cuts = [sheet.outline_of(sheet.entries[place]).cut(whole).replace(level="line") for place in _sure_lines(page)]
     read = "".join(line.text for lines in recognizer.read_regions(cuts) for line in lines)
-    if SequenceMatcher(None, expected, read, autojunk=False).ratio() >= _LEAST_LIKENESS:
+    # A line with no polygon may be misread for the neighbours in its box, so the whole page has the last word.
+    if _are_alike(expected, read) or _are_alike(page.text, recognizer.read(whole.image).text):
         return ""
     return (
         f"{folder / page.source} now reads '{read[:30]}', not '{expected[:30]}': "

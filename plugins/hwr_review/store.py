@@ -59,7 +59,7 @@ class Store(Database):
         return changed
 
     def delete_batch(self, batch: str) -> None:
-        self._one("batch", "DELETE FROM batches WHERE id = ? RETURNING id", batch)
+        self._rows("DELETE FROM batches WHERE id = ?", self.batch(batch).id)
         for table in ("sheets", "entries", "files", "changes"):
             self._rows(f"DELETE FROM {table} WHERE batch = ?", batch)
 
@@ -115,7 +115,7 @@ class Store(Database):
             self.put_entry(sheet, entry, unfiled=entry.state == "confirmed")
 
     def put_entry(self, sheet: Sheet, entry: Entry, unfiled: bool) -> None:
-        query = """INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+        query = """INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (batch, sheet, number) DO UPDATE
             SET state = ?4, sureness = ?5, body = ?6, unfiled = unfiled OR ?7, folded = ?8"""
         state = "removed" if sheet.removed else entry.state
         values = state, entry.sureness, encode(entry), unfiled, index_of(entry)
@@ -185,7 +185,9 @@ class Store(Database):
             query = "UPDATE files SET name = ?, state = ?, upload = ?, problems = ? WHERE batch = ? AND number = ?"
             self._rows(query, *values, batch, file.number)
             return file
-        [[number]] = self._rows("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?) RETURNING number", batch, *values)
+        with self._locked():
+            self._rows("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", batch, *values)
+            [[number]] = self._rows("SELECT last_insert_rowid()")
         return structs.replace(file, number=number)
 
     def files(self, batch: str, *states: FileState) -> list[File]:
@@ -220,20 +222,23 @@ class Store(Database):
     def note_change(self, act: Act, change: Change) -> None:
         """What was undone can then no longer be redone."""
         self._rows("DELETE FROM changes WHERE batch = ? AND author = ? AND undone = 1", act.batch, act.author)
-        query = "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO UPDATE SET after = ?7"
+        query = """INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, 0)
+            ON CONFLICT (batch, author, step, sheet, number) DO UPDATE SET after = ?7"""
         self._rows(query, *act, change.sheet, change.number, encode(change.before), encode(change.after))
 
     def take_step(self, batch: str, author: str, back: bool) -> list[Change]:
         """The changes of the step that is next to be undone, or redone. It counts as that from now on."""
         own = "batch = ?1 AND author = ?2"
         latest = f"SELECT step FROM changes WHERE {own} AND undone = ?3 ORDER BY rowid {'DESC' * back} LIMIT 1"
-        query = f"""UPDATE changes SET undone = NOT ?3 WHERE {own} AND step = ({latest})
-            RETURNING sheet, rowid, number, before, after"""
+        step = f"{own} AND step = ({latest})"
+        query = f"SELECT sheet, number, before, after FROM changes WHERE {step} ORDER BY sheet, rowid"
+        rows = self._rows(query, batch, author, not back)
+        self._rows(f"UPDATE changes SET undone = NOT ?3 WHERE {step}", batch, author, not back)
         return [
             Change(
                 sheet, number, *(decode(body, type=Entry) if number else decode(body, type=Sheet) for body in bodies)
             )
-            for sheet, _, number, *bodies in sorted(self._rows(query, batch, author, not back))
+            for sheet, number, *bodies in rows
         ]
 
     def _one(self, what: str, query: str, *values: object) -> Any:

@@ -238,6 +238,19 @@ def test_a_long_queue_that_was_scrolled_leaves_nothing_in_the_next_batch(page, r
         expect(page.locator("#doubt-count")).to_have_text("75")
 
 
+def test_a_page_that_was_scrolled_leaves_nothing_on_the_next(page, server):
+    held = []
+    page.set_viewport_size({"width": 1280, "height": 240})
+    page.goto(f"{server.url}/pages/1/2")
+    expect(text_of(page)).to_have_value("Hà Nội")
+    page.route("**/api/batches/*", lambda route: held.append(route))
+    press(page, "PageDown")
+    expect(page.locator("#pages-tab")).to_have_attribute("aria-current", "page")
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")  # it scrolls back
+    page.unroute("**/api/batches/*")
+    expect_cards(page, "Số nha mới", "\ufffd")
+
+
 def test_an_answer_that_comes_late_is_not_shown_on_another_page(page, server):
     held = []
     page.route("**/pages/1", held.append)

@@ -94,6 +94,20 @@ def test_a_sloping_line_is_shown_and_taught_level_and_alone(start, tilted, chang
     assert batch.get("/export?format=json").json()["lines"][1]["polygon"] == line["polygon"]
 
 
+@pytest.mark.parametrize("angle", [8, -20, 100, 190])
+def test_a_sloping_line_of_an_older_file_is_cut_by_its_words(start, tilted, change, tmp_path, angle):
+    page = json.loads((path := tilted(angle)).read_text())
+    del page["turn"]
+    for line in page["lines"]:
+        del line["polygon"], line["baseline"]
+        line["box"] = hwr.Box.around(word["box"] for word in line["words"])
+    path.write_text(json.dumps(page))
+    change(start(path), 1, 2, state="confirmed")
+    [sample] = taught(tmp_path)
+    assert Image.open(sample.image).height == pytest.approx(60, abs=4)
+    assert hwr.load("vietnamese").read(sample.image).text == sample.text
+
+
 def test_a_correction_is_kept_while_its_picture_is_missing(start, run_file, batch, change, tmp_path):
     away = (tmp_path / "one.png").rename(tmp_path / "away.png")
     assert change(batch, 1, 2, state="confirmed").status_code == 200

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 import hwr
 from hwr_review import reshaping
 from hwr_review.editing import LineAt
-from hwr_review.pictures import as_jpeg
+from hwr_review.pictures import as_jpeg, brightened
 from hwr_review.records import Entry, Sheet, State
 from hwr_review.routes import LONGEST_LINE, Edit, Number, Work
 from hwr_review.routes.views import Changed, Edges, LineView, PageHead, PageView, WordView
@@ -165,7 +165,7 @@ def read_line_again(work: Work, editor: Edit, batch: str, page: Number, line: Nu
 @router.get("/lines/{line}/picture", response_class=Response, responses=_JPEG)
 def get_line_picture(work: Work, batch: str, page: Number, line: Number, box: BoxQuery = None) -> Response:
     """The line alone and level, as the model would learn from it."""
-    return _picture(Image.fromarray(work.pictures.line(*_line_in(work, batch, page, line, box)).image), _LARGEST_LINE)
+    return _picture(brightened(work.pictures.line(*_line_in(work, batch, page, line, box))), _LARGEST_LINE)
 
 
 def _view(work: Workspace, at: LineAt) -> LineView:

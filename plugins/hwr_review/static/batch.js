@@ -29,6 +29,7 @@ export function newReview(id, mode) {
     id,
     /** `doubts`, `pages`, `find` or `sheet`. */
     mode,
+    isModeChosen: Boolean(mode),
     batch: same?.batch,
     isLoading: true,
     /** The lines as the server has them, by their URLs. */
@@ -50,9 +51,9 @@ export function newReview(id, mode) {
   };
 }
 
-/** Load the lines for an address. With no `mode`, those are the doubts if there are any. */
+/** Load the lines for an address. If it names no mode, those are the doubts if there are any. */
 export async function openLines(review, number = 1, lineNumber) {
-  review.mode ??= review.batch.doubts ? "doubts" : "pages";
+  if (!review.isModeChosen) review.mode = review.batch.doubts ? "doubts" : "pages";
   if (review.mode === "doubts") await extendQueue(review);
   else review.number = Number(number);
   if (!review.queue.length && review.batch.pages) await loadPage(review, review.number);

@@ -82,6 +82,7 @@ export class Card {
       action("↓", () => reshape(review, key, "move", { by: 1 }), { title: "Later in the reading order" }),
       action("Read again", () => readAgain(review, key), { title: "Read the box again (Esc, R)" }),
       this.#delete,
+      action("Confirm", () => this.#confirm(), { class: "primary" }),
     ];
     this.element = html(
       "li",
@@ -90,13 +91,7 @@ export class Card {
       this.#crop.element,
       html("div", { class: "editor", lang }, this.#backdrop, this.#input),
       this.#conflict,
-      html(
-        "footer",
-        {},
-        this.#choices,
-        html("div", { class: "actions" }, ...tools),
-        action("Confirm", () => this.#confirm(), { class: "primary" }),
-      ),
+      html("footer", {}, this.#choices, html("div", { class: "actions" }, ...tools)),
     );
     this.#choices.lang = lang;
     this.#input.ariaLabel = this.#line.field || "The line’s text";

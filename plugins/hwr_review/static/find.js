@@ -52,7 +52,10 @@ watch(({ review }) => {
   const { hits = [], total = 0 } = search.result ?? {};
   const chosen = chosenOf(search).length;
   form.elements.replace.disabled = !chosen;
-  setText(form.elements.replace, `${search.replacement ? "Replace" : "Erase"} ${counted(chosen, "place")}`);
+  setText(
+    form.elements.replace,
+    chosen ? `${search.replacement ? "Replace" : "Erase"} ${counted(chosen, "place")}` : "Replace",
+  );
   const shown = total > hits.length ? `, of which ${hits.length} are shown` : "";
   setText(byId("found"), search.result ? `${counted(total, "place")}${shown}.` : "");
   byId("choose-all").hidden = !hits.length;

@@ -18,7 +18,7 @@ import {
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const STEPS_ACROSS = 300; // So many presses of an arrow take a box across the page.
-const LABELS_ACROSS = 48; // So many labels would fill the page's width.
+const LABEL_PIXELS = 9; // Its radius on the screen.
 const DRAG_PIXELS = 5; // A shorter drag is a click.
 const LEAST_SIDE = 4;
 const ZOOMS = [0.5, 0.7, 1, 1.5, 2, 3, 4, 6];
@@ -58,6 +58,7 @@ export class Picture {
     this.#svg.addEventListener("pointerdown", (event) => this.#startDrag(event));
     this.#svg.addEventListener("mousedown", (event) => event.preventDefault()); // A drag must not select text.
     this.#image.addEventListener("error", () => this.#page && on.missing());
+    new ResizeObserver(() => this.#page && this.#drawShapes()).observe(this.#svg);
     // A finger scrolls the picture, except on the selected box.
     this.#svg.addEventListener("touchstart", (event) => event.target.closest(".selected") && event.preventDefault());
   }
@@ -106,7 +107,8 @@ export class Picture {
     const outline = ({ key, polygon, look = "" }) =>
       Object.assign(svg("polygon", { points: through(this.#frame, polygon).join(" "), class: look }), { key });
     const others = this.#items.filter((item) => item.key !== active?.key);
-    const labels = this.#items.filter((item) => item.label).map((item) => this.#labelOf(item));
+    const unit = this.#view.width / (this.#svg.clientWidth || 1);
+    const labels = this.#items.filter((item) => item.label).map((item) => this.#labelOf(item, unit));
     this.#shapes.replaceChildren(...others.map(outline), ...labels);
     if (!active) return;
     const own = frameOf(active, this.#page);
@@ -117,11 +119,11 @@ export class Picture {
     this.#shapes.append(svg("g", { class: "selected" }, outline(active), ...handles));
   }
 
-  /** Just before the line's start. */
-  #labelOf(item) {
+  /** Just before the line's start. `unit` is a pixel of the screen in those of the page. */
+  #labelOf(item, unit) {
     const own = frameOf(item, this.#page);
     const { x, y, height } = rectOf(boundsIn(own, item));
-    const r = Math.min(this.#view.width / LABELS_ACROSS, 0.45 * height);
+    const r = LABEL_PIXELS * unit;
     const [[before, cy]] = through(this.#frame.multiply(own.inverse()), [[x - 1.3 * r, y + height / 2]]);
     const cx = Math.max(before, this.#view.x + r);
     const text = svg("text", { x: cx, y: cy, "font-size": 1.1 * r }, item.label);

@@ -30,7 +30,7 @@ watch(({ review }) => {
   if (!isNewTable(sheet?.table, sheet?.moving)) return;
   const { columns = [], rows = [], total = 0, two_sided } = sheet?.table ?? {};
   const sides = two_sided ? ["front", "back"] : ["page"];
-  const header = html("tr", {}, ...[...sides, ...columns, "problems"].map((name) => html("th", {}, name)));
+  const header = html("tr", {}, ...[...sides, "problems", ...columns].map((name) => html("th", {}, name)));
   const body = rows.map((row, index) => rowOf(review, row, two_sided, rows[index - 1]));
   byId("sheet-table").replaceChildren(html("thead", {}, sheet?.table && header), html("tbody", {}, ...body));
   byId("more-rows").hidden = total <= rows.length;
@@ -60,7 +60,7 @@ function rowOf(review, { front, back, cells, problems }, isTwoSided, above) {
       line ? html("a", { href: addressOf(review.id, "pages", page, line) }, text) : text,
     );
   const trouble = html("td", { class: "problems" }, problems);
-  return html("tr", { class: goesOn ? "goes-on" : "" }, ...sides, ...cells.map(cellOf), trouble);
+  return html("tr", { class: goesOn ? "goes-on" : "" }, ...sides, trouble, ...cells.map(cellOf));
 }
 
 async function pair(review, back, front) {
