@@ -85,6 +85,21 @@ def test_transparent_corners_of_a_sheet_become_its_paper():
     assert (loaded(pixels) == PAGE).all()
 
 
+def test_white_writing_on_a_transparent_ground_shows_in_the_picture_too():
+    file = encoded(Image.fromarray(np.dstack([np.full_like(BLACK, 255)] * 3 + [255 - BLACK])), "PNG")
+    assert (np.asarray(hwr.scans_of(file)[0].picture()) == 255 - BLACK).all()
+
+
+def test_lab_gives_its_lightness():
+    neutral = Image.new("L", PAGE.shape[::-1], 128)
+    assert (loaded(Image.merge("LAB", [Image.fromarray(PAGE), neutral, neutral])) == PAGE).all()
+
+
+def test_pillows_own_limit_is_not_below_ours():
+    loaded(PAGE)
+    assert Image.MAX_IMAGE_PIXELS >= 200_000_000
+
+
 def test_palette_in_another_order_than_brightness():
     shades = np.random.default_rng(0).permutation(256)
     image = Image.fromarray(np.argsort(shades).astype(np.uint8)[PAGE])

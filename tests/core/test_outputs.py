@@ -55,6 +55,15 @@ def test_no_command_replaces_a_picture_or_a_label(dataset, cli, save, writer, vi
     assert (result.exit_code, Path(victim).read_bytes()) == (2, before) and victim in result.stderr
 
 
+def test_a_named_file_is_guarded_below_an_input_folder_and_not_elsewhere(toy, cli, save):
+    save("scans/inner/a.png", "a")
+    for name in ("scans/inner/notes.txt", "notes.txt"):
+        Path(name).write_text("typed")
+    assert [
+        cli("run", "-p", toy, "-o", name, "scans").exit_code for name in ("scans/inner/notes.txt", "notes.txt")
+    ] == [2, 0]
+
+
 def test_a_report_does_not_replace_the_profiles_model(dataset, cli):
     assert cli(*WRITERS["eval"], "toy.hwr").exit_code == 2
 

@@ -69,6 +69,10 @@ def test_a_page_has_the_resolution_that_its_content_needs(content, size, shape):
     assert pixels(document(content, size=size)).shape == shape
 
 
+def test_a_pages_picture_states_its_resolution():
+    assert hwr.scans_of(document())[0].picture().info["dpi"] == pytest.approx((72, 72), abs=0.01)
+
+
 def test_stray_bytes_may_come_before_the_header_but_a_picture_is_a_picture():
     assert pixels(b"Content-Type: application/pdf\r\n\r\n" + document()).shape == (200, 300)
     NOISE.save(file := io.BytesIO(), "JPEG", comment="from %PDF-1.4")

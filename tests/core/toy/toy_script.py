@@ -98,6 +98,26 @@ class Wrapper(hwr.Classifier):
         return self.inner.classify(batch, constraint)
 
 
+class Places(hwr.Segmenter):
+    """Lines at given places, each as left, top, right, bottom and score."""
+
+    places: list[list[float]]
+
+    def segment(self, region):
+        return [region.crop(box, score=score) for *box, score in self.places]
+
+
+class Recites(hwr.Classifier):
+    """Gives its readings in turn, whatever it is shown. A symbol is its text, confidence, left and right."""
+
+    takes = "regions"
+
+    readings: list[list[tuple[str, float, float, float]]]
+
+    def classify(self, batch, constraint):
+        return [[hwr.Symbol(text, sure, tuple(extent)) for text, sure, *extent in each] for each in self.readings]
+
+
 @hwr.hookimpl
 def preprocess():
     return {"hazard": "toy_script:Hazard"}
@@ -105,7 +125,7 @@ def preprocess():
 
 @hwr.hookimpl
 def segment():
-    return {"rows": "toy_script:Rows", "squares": "toy_script:Squares"}
+    return {"rows": "toy_script:Rows", "squares": "toy_script:Squares", "places": "toy_script:Places"}
 
 
 @hwr.hookimpl
@@ -115,4 +135,4 @@ def extract():
 
 @hwr.hookimpl
 def classify():
-    return {"nearest": "toy_script:Nearest", "wrapper": "toy_script:Wrapper"}
+    return {"nearest": "toy_script:Nearest", "wrapper": "toy_script:Wrapper", "recites": "toy_script:Recites"}
