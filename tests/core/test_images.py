@@ -137,12 +137,13 @@ def test_exif_orientation(orientation, kind):
         assert np.abs(loaded(source).astype(int) - PAGE).max() < 20
 
 
-def test_a_reduced_jpeg_keeps_the_boxes_of_its_upright_source():
+@pytest.mark.parametrize(("orientation", "order"), [(1, -1), (6, 1)])
+def test_a_reduced_jpeg_keeps_the_boxes_of_its_upright_source(orientation, order):
     exif = Image.Exif()
-    exif[274] = 6
+    exif[274] = orientation
     region = hwr.load_image(encoded(Image.new("RGB", (1601, 1203)), "JPEG", exif=exif), detail=300)
-    assert region.image.shape == (401, 301)
-    assert region.box == (0, 0, 1203, 1601)
+    assert region.image.shape == (401, 301)[::order]
+    assert region.box == (0, 0, *(1203, 1601)[::order])
 
 
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
