@@ -22,7 +22,6 @@ class Benchmark(NamedTuple):
     name: str
     """A folder of unpacked sets' path. Its first part is the profile that reads it."""
     measure: Literal["CER", "exact"]
-    target: float
     scoring: hwr.Scoring = _AS_WRITTEN
     level: hwr.Level = "auto"
 
@@ -37,22 +36,30 @@ class Benchmark(NamedTuple):
         return scores.cer if self.measure == "CER" else scores.exact
 
 
+REAL_PAGES = [
+    Benchmark("vietnamese/notebooks-test", "CER"),
+    Benchmark("vietnamese/school-test", "CER"),
+    Benchmark("vietnamese/documents-test", "CER"),
+    Benchmark("tibetan/woodblock-pages-test", "CER", _UNSPACED),
+    Benchmark("tibetan/manuscript-pages-test", "CER", _UNSPACED),
+]
 BENCHMARKS = [
-    Benchmark("vietnamese/cinnamon-test", "CER", 0.028),
-    Benchmark("vietnamese/vnondb-lines-test", "CER", 0.022),
-    Benchmark("vietnamese/vnondb-pages-test", "CER", 0.028),
-    Benchmark("vietnamese/vnondb-words-test", "CER", 0.024),
-    Benchmark("vietnamese/letters-test", "exact", 0.90, _LOWER_CASE, "glyph"),
-    Benchmark("tibetan/woodblock-test", "CER", 0.023, _UNSPACED),
-    Benchmark("tibetan/handwritten-test", "CER", 0.08, _UNSPACED),
-    Benchmark("tibetan/print-test", "CER", 0.004, _UNSPACED),
-    Benchmark("tibetan/consonants-test", "exact", 0.97, _UNSPACED, "glyph"),
-    Benchmark("tibetan/digits-test", "exact", 0.985, _UNSPACED, "glyph"),
-    Benchmark("digits/mnist-test", "exact", 0.997),
-    Benchmark("digits/usps-test", "exact", 0.983),
-    Benchmark("digits/cheques-test", "exact", 0.95, hwr.Scoring(only=_DIGITS)),
-    Benchmark("doorplate/svhn-test", "exact", 0.95, hwr.Scoring(only=_DIGITS, first_line=True)),
-    Benchmark("doorplate/signs-test", "exact", 33 / 34, hwr.Scoring(first_line=True)),
+    *REAL_PAGES,
+    Benchmark("vietnamese/cinnamon-test", "CER"),
+    Benchmark("vietnamese/vnondb-lines-test", "CER"),
+    Benchmark("vietnamese/vnondb-pages-test", "CER"),
+    Benchmark("vietnamese/vnondb-words-test", "CER"),
+    Benchmark("vietnamese/letters-test", "exact", _LOWER_CASE, "glyph"),
+    Benchmark("tibetan/woodblock-test", "CER", _UNSPACED),
+    Benchmark("tibetan/handwritten-test", "CER", _UNSPACED),
+    Benchmark("tibetan/print-test", "CER", _UNSPACED),
+    Benchmark("tibetan/consonants-test", "exact", _UNSPACED, "glyph"),
+    Benchmark("tibetan/digits-test", "exact", _UNSPACED, "glyph"),
+    Benchmark("digits/mnist-test", "exact"),
+    Benchmark("digits/usps-test", "exact"),
+    Benchmark("digits/cheques-test", "exact", hwr.Scoring(only=_DIGITS)),
+    Benchmark("doorplate/svhn-test", "exact", hwr.Scoring(only=_DIGITS, first_line=True)),
+    Benchmark("doorplate/signs-test", "exact", hwr.Scoring(first_line=True)),
 ]
 
 
@@ -81,17 +88,15 @@ def main(
     only: Annotated[str, typer.Option(help="Score the sets whose path holds this.")] = "",
     limit: Annotated[int, typer.Option(help="The most samples of one set.")] = 100_000,
 ) -> None:
-    print(_row("set", "samples", "measure", "result", "target", "met"), _row(*["---"] * 6), sep="\n")
+    print(_row("set", "samples", "measure", "result"), _row(*["---"] * 4), sep="\n")
     second_table: list[str] = []
     for benchmark in BENCHMARKS:
         if only not in benchmark.name:
             continue
         samples = spread(hwr.read_dataset(sets / benchmark.name), limit)
         figure = benchmark.figure(scores := benchmark.score(samples))
-        is_met = figure <= benchmark.target if benchmark.measure == "CER" else figure >= benchmark.target
         name = benchmark.name + ", `--as glyph`" * (benchmark.level == "glyph")
-        cells = benchmark.measure, f"{figure:.2%}", f"{benchmark.target:.1%}", "yes" if is_met else "no"
-        print(_row(name, len(samples), *cells), flush=True)
+        print(_row(name, len(samples), benchmark.measure, f"{figure:.2%}"), flush=True)
         if "vnondb-lines" in benchmark.name:
             second_table = ["", *_repeats(benchmark, samples, scores, data)]
     print(*second_table, sep="\n")

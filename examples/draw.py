@@ -1,4 +1,4 @@
-"""Draws the example pictures from open fonts: python -m examples.draw FONTS, with the folder of recipes.fonts."""
+"""Draws the example pictures from open fonts: python -m examples.draw FONTS, as fetch_fonts.sh fills it."""
 
 import sys
 from pathlib import Path
@@ -27,6 +27,18 @@ def note(name: str, font: Path, size: int, pitch: int, ruled: bool) -> None:
     photograph(table.rotate(2.5, Image.Resampling.BICUBIC, expand=True, fillcolor=desk), name)
 
 
+def notebook(fonts: Path) -> Image.Image:
+    """The Vietnamese note in a school hand, on squared paper that lies askew."""
+    paper = Image.new("RGB", (1000, 520), (246, 244, 236))
+    pen, face = ImageDraw.Draw(paper), ImageFont.truetype(fonts / "cursive/Borel_400Regular.ttf", 32)
+    for at in range(0, 1000, 20):
+        for ends in ((at, 0, at, 520), (0, at, 1000, at)):
+            pen.line(ends, (150, 170, 205) if at % 80 == 0 else (200, 210, 228))
+    for row, line in enumerate((HERE / "vietnamese.txt").read_text(encoding="utf-8").splitlines(), 1):
+        pen.text((85, 80 * row + 20), line, (30, 40, 120), face, anchor="ls")
+    return paper.rotate(14, Image.Resampling.BICUBIC, expand=True, fillcolor=(120, 88, 60))
+
+
 def door(name: str, font: Path) -> None:
     wall = Image.new("RGB", (640, 480), (205, 185, 150))
     pen = ImageDraw.Draw(wall)
@@ -49,8 +61,9 @@ def main(fonts: Path) -> None:
         return next(fonts.rglob(name))
 
     note("vietnamese.jpg", font("DancingScript*"), 44, 72, ruled=True)
-    note("tibetan.jpg", font("DDC_Uchen*"), 48, 90, ruled=False)
+    note("tibetan.jpg", font("Jomolhari*"), 48, 90, ruled=False)
     note("digits.jpg", font("PatrickHand*"), 56, 84, ruled=True)
+    photograph(notebook(fonts), "notebook.jpg")
     door("doorplate.jpg", font("LiberationSans-Bold.*"))
 
 

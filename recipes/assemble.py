@@ -3,11 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import typer
 from safetensors.numpy import load_file
 
 import hwr
+from hwr_layout.lines import UNCLEANED
 from hwr_reader import expert
+from hwr_reader.decoding.editing import reader_model
 from recipes.calibration import Name, calibrated, with_language
 
 _FONTS = "text set in open-licence fonts"
@@ -18,7 +21,9 @@ _DATA = {
         _STROKES,
         "addresses from the Cinnamon AI Marathon 2018 and the Kalapa Challenge 2023",
         _DIGITS,
-        "VNTC news text (Hoang and others, 2007)",
+        "students' notebooks and a teacher's model pages, with model-labelled transcripts",
+        "French hands of Copiste d'un jour (BAnQ), SROIE's receipts (ICDAR 2019) and Vietnamese official decisions",
+        "VNTC news text (Hoang and others, 2007) and English words from wordfreq (Speer)",
         _FONTS,
     ],
     "tibetan": [
@@ -43,21 +48,31 @@ def bare_model(name: Name, trained: Path) -> hwr.Model:
     if name == "doorplate":
         states["doorplate.finder"] = load_file(trained / "finder.safetensors")
     else:
-        arrays = load_file(trained / f"{name}-expert.safetensors")
-        states["reader.ctc"] |= {expert.PREFIX + key: arrays[key] for key in ("graph", "symbols")}
+        states["reader.ctc"] |= _expert(name, trained / f"{name}-expert.safetensors")
+    if name == "vietnamese":
+        states["imaging.lines"] = {UNCLEANED: np.ones(1, np.uint8)}
     characters = set("".join(hwr.unpack_texts(states["reader.ctc"]["symbols"]))) - {" ", hwr.UNREADABLE}
     card = {"data": _DATA[name], "terms": _TERMS}
     return hwr.Model.of(hwr.load_profile(name), states, "".join(sorted(characters)), card)
+
+
+def _expert(name: Name, trained: Path) -> hwr.State:
+    """The shipped one, unless a new one was trained."""
+    if trained.exists():
+        return {expert.PREFIX + key: array for key, array in load_file(trained).items() if key in ("graph", "symbols")}
+    state = reader_model(hwr.load(name)).state("reader.ctc")
+    return {key: state[key] for key in state if key.startswith(expert.PREFIX)}
 
 
 def main(
     name: Name,
     data: Annotated[Path, typer.Argument(help="The folder of packed sets.")],
     sets: Annotated[Path, typer.Argument(help="The folder of unpacked sets.")],
+    pools: Annotated[Path, typer.Argument(help="The folder of collections.")],
     trained: Annotated[Path, typer.Argument(help="The folder that recipes.train wrote to.")],
     output: Annotated[Path, typer.Argument(help="The model file to write.")],
 ) -> None:
-    calibrated(name, with_language(name, bare_model(name, trained), data), sets).save(output)
+    calibrated(name, with_language(name, bare_model(name, trained), data, pools), data, sets).save(output)
 
 
 if __name__ == "__main__":

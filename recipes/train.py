@@ -17,6 +17,7 @@ import hwr
 from hwr_reader.training import export, loop, task, weights
 from hwr_reader.training.finder import Finder
 from hwr_reader.training.net import Reader
+from hwr_reader.training.optimizer import Muon
 from hwr_reader.training.rows import LEVELS
 from recipes import experts
 from recipes.common.recipe import Materials, Recipe
@@ -31,7 +32,7 @@ _POOL = 100_000
 _CHECKS = 4
 _SAMPLES = 48
 """Examples that set the ranges of the exported net's integers."""
-_AGREEMENT = 0.2
+_AGREEMENT, _LOYALTY, _NEW_SHARE = 0.2, 0.4, 0.7
 
 
 class Job(NamedTuple, Generic[loop.Net]):
@@ -53,7 +54,7 @@ def _weights(path: Path, name: Name) -> hwr.State:
     return hwr.Model.open(path).state("doorplate.finder" if name == "finder" else "reader.ctc")
 
 
-def _reader_job(recipe: Recipe, start: hwr.State | None) -> Job[Reader]:
+def _reader_job(recipe: Recipe, start: hwr.State | None, is_gentle: bool) -> Job[Reader]:
     mix, validations = recipe.mix, recipe.validations
     if start is None:
         net = Reader(mix.symbols, recipe.shape, recipe.dropout)
@@ -66,10 +67,40 @@ def _reader_job(recipe: Recipe, start: hwr.State | None) -> Job[Reader]:
     def exported(net: Reader) -> hwr.State:
         rng = np.random.default_rng(0)
         rows = [mix.row(rng)[0] / np.float32(LEVELS) for _ in range(10 * _SAMPLES)]
-        return export.export_reader(export.settled(net, rows) if mix.is_ink else net, rows[:_SAMPLES])
+        if is_gentle and start:
+            net = blended(net, weights.unpack_reader(start), _NEW_SHARE)
+        elif mix.is_ink:
+            net = export.settled(net, rows)
+        return export.export_reader(net, rows[:_SAMPLES])
 
     # The validation sets are too small to choose among nets that are nearly alike, so the last is kept.
-    return Job(net, task.reading(mix, agreement=_AGREEMENT), recipe.batch, weights.pack_reader, exported, errors)
+    learning = task.reading(mix, agreement=_AGREEMENT)
+    if is_gentle:
+        learning = task.reading(mix, agreement=_LOYALTY, teacher=start)._replace(optimizer=_with_fixed_norms)
+    return Job(net, learning, recipe.batch, weights.pack_reader, exported, errors)
+
+
+@torch.no_grad()
+def blended(net: Reader, start: Reader, share: float) -> Reader:
+    """Part of the way from `start` to `net`, which keeps most of what each knows. New symbols are the net's own."""
+    blend = start.grown(net.symbols, net.shape)
+    for own, names, known in (
+        ("parts", net.part_names, start.part_names),
+        ("bias", ["", *net.symbols], ["", *start.symbols]),
+    ):
+        is_new = torch.tensor([name not in known for name in names])
+        getattr(blend, own)[is_new] = getattr(net, own)[is_new]
+    for mine, theirs in zip(blend.parameters(), net.parameters(), strict=True):
+        mine.lerp_(theirs, share)
+    return blend.eval()
+
+
+def _with_fixed_norms(net: Reader) -> Muon:
+    """A CPU's small batches give noisy statistics, and would move the net from its start before it has learnt."""
+    for layer in net.modules():
+        if isinstance(layer, torch.nn.BatchNorm2d):
+            layer.eval()
+    return Muon(net, decay=0.01, precision=torch.float32)
 
 
 def _expert_job(glyphs: experts.Glyphs, start: hwr.State | None) -> Job[Reader]:
@@ -113,9 +144,11 @@ def main(
     name: Name,
     data: Annotated[Path, typer.Argument(help="The folder of packed sets.")],
     fonts: Annotated[Path, typer.Argument(help="The folder that fetch_fonts.sh filled.")],
+    pools: Annotated[Path, typer.Argument(help="The folder of collections.")],
     output: Annotated[Path, typer.Argument(help="The safetensors file to write.")],
     minutes: float = 10,
     start: Annotated[Path | None, typer.Option(help="Earlier weights, or a model, to go on from.")] = None,
+    gentle: Annotated[bool, typer.Option(help="Keep what a reader's --start knows, in a short run on a CPU.")] = False,
     rate: float = 2.5e-3,
     batch: Annotated[int, typer.Option(help="Examples in a step, if not the recipe's number, which suits a GPU.")] = 0,
     workers: Annotated[int, typer.Option(help="Processes that draw examples.")] = (os.cpu_count() or 1) - 1,
@@ -130,11 +163,12 @@ def main(
         _run(_finder_job(Streets(data, fonts), earlier), plan, compiled, output)
         return
     profile, _, is_expert = name.partition("-")
-    materials = Materials(data, fonts, hwr.Model.open(shipped(profile)).state("reader.ctc"))
+    materials = Materials(data, fonts, pools, hwr.load(profile))
     if is_expert:
         _run(_expert_job(getattr(experts, profile)(materials), earlier), plan, compiled, output)
     else:
-        _run(_reader_job(import_module(f"recipes.{name}.reader").recipe(materials), earlier), plan, compiled, output)
+        recipe = import_module(f"recipes.{name}.reader").recipe(materials)
+        _run(_reader_job(recipe, earlier, gentle), plan, compiled, output)
 
 
 if __name__ == "__main__":

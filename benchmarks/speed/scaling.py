@@ -7,7 +7,7 @@ import pikepdf
 from PIL import Image
 
 import hwr
-from benchmarks.speed.cases import phone_photo
+from benchmarks.speed.cases import PHOTO_PIXELS, as_jpeg
 from benchmarks.speed.measuring import HWR, one_core, peak_megabytes, print_row, run, seconds
 
 _READ = (HWR, "run", "--profile", "vietnamese")
@@ -52,7 +52,7 @@ def report(sets: Path, scratch: Path) -> None:
     row("peak memory: the same, made searchable", *(peak_megabytes(*searchable, pdf) for pdf in (short, long)), "MB")
     few, many = (peak_megabytes(*_READ, "-j", 1, *lines[:100], *words[: count - 100]) for count in (500, 5000))
     row("peak memory: 500 images → 5,000", few, many, "MB")
-    photo = phone_photo(pages[0], scratch)
+    photo = as_jpeg(hwr.read_dataset(sets / "vietnamese/notebooks-test")[0].image, scratch, PHOTO_PIXELS)
     row("peak memory: a line → a 12-megapixel photo", *(peak_megabytes(*_READ, x) for x in (lines[0], photo)), "MB")
 
 

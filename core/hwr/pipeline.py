@@ -8,6 +8,7 @@ import cv2
 
 from hwr.chain import Chain, Link
 from hwr.constraints import Constraint, constrain
+from hwr.placing import Placement, extent_in, lie_of, placed, with_outline
 from hwr.readings import UNREADABLE, Reading, Symbol
 from hwr.regions import Region
 from hwr.results import Box, Level, Line
@@ -29,6 +30,8 @@ class Outcome(NamedTuple):
     lines: list[Line]
     confidences: list[float]
     """Of every symbol read. Ink that came out as U+FFFD, or as nothing, counts as one of 0."""
+    turn: int
+    mirrored: bool
 
 
 class _Cut(NamedTuple):
@@ -84,16 +87,20 @@ class Pipeline:
         ]
 
     def _clean(self, region: Region, watch: Watch) -> Region:
-        for link in self._preprocess if region.image.size else ():
+        links = self._preprocess if region.image.size else []
+        first = next(iter(self._segmenters(region)), None)
+        for link in links[:-1] if links and first and links[-1].key in first.step.includes else links:
             region = link.call("preprocess", region)
             watch(link.key, [region])
         return region
 
+    def _segmenters(self, whole: Region) -> list[Link]:
+        level = _COARSE_TO_FINE.index(whole.level)
+        return [link for link in self._segment if _COARSE_TO_FINE.index(link.step.gives) > level]
+
     def _cut(self, whole: Region, watch: Watch) -> list[_Cut]:
         cuts = [_Cut(whole)] if whole.image.size else []
-        for link in self._segment:
-            if _COARSE_TO_FINE.index(link.step.gives) <= _COARSE_TO_FINE.index(whole.level):
-                continue
+        for link in self._segmenters(whole):
             if link.step.gives == "glyph":
                 cuts = [_Cut(cut.line, _segment(link, cut.pieces)) for cut in cuts]
             else:
@@ -130,15 +137,15 @@ class Pipeline:
                 line = self._whole_line(cut.line, symbols, page)
             else:
                 symbols, boxes = self._spelt([(glyph, next(of_glyphs)) for glyph in cut.glyphs], constraint)
-                line = self._line_of_glyphs(cut.line, symbols, boxes, page)
+                line = self._line_of_glyphs(cut, symbols, boxes, page)
             confidences += [s.confidence * (s.text != UNREADABLE) for s in symbols if s.text != " "] or [0.0]
             if line is None:
                 continue
             merit = _merit(line, symbols) if self.profile.order == "score" else line.confidence
-            if merit >= self.profile.min_confidence or not cut.line.legible:
+            if (merit >= self.profile.min_confidence or not cut.line.legible) and merit >= cut.line.least_confidence:
                 scored.append((cut.line.score * merit, line))
         lines = _best_first(scored) if self.profile.order == "score" else [line for _, line in scored]
-        return Outcome(lines, confidences)
+        return Outcome(lines, confidences, *lie_of([cut.line for cut in cuts]))
 
     def _spelt(self, glyphs: list[tuple[Region, Reading]], constraint: Constraint | None) -> tuple[Reading, list[Box]]:
         """A line's symbols from those of its glyphs, and a box for each."""
@@ -156,24 +163,25 @@ class Pipeline:
         return spelt, boxes
 
     def _whole_line(self, region: Region, symbols: Reading, page: Box) -> Line | None:
-        height, width = region.image.shape
+        width = region.image.shape[1]
 
-        def locate(spans: list[range]) -> list[Box]:
+        def locate(spans: list[range]) -> Placement:
             edges = []
             for span in spans:
                 left = (symbols[span[0]].extent or (0, width))[0]
                 right = (symbols[span[-1]].extent or (0, width))[1]
                 left = min(max(left, 0), width - 1)
-                edges.append((left, 0, min(max(right, left + 1), width), height))
-            return [box.within(page) for box in region.locate(edges)]
+                edges.append((left, min(max(right, left + 1), width)))
+            return placed(region, edges, page)
 
         return make_line(symbols, locate, self.profile.word_ends, region.block)
 
-    def _line_of_glyphs(self, region: Region, symbols: Reading, boxes: list[Box], page: Box) -> Line | None:
-        def locate(spans: list[range]) -> list[Box]:
-            return [Box.around(boxes[span.start : span.stop]).within(page) for span in spans]
+    def _line_of_glyphs(self, cut: _Cut, symbols: Reading, boxes: list[Box], page: Box) -> Line | None:
+        def locate(spans: list[range]) -> Placement:
+            words = [Box.around(boxes[span.start : span.stop]) for span in spans]
+            return with_outline(cut.line, *extent_in(cut.line, cut.pieces), words, page)
 
-        return make_line(symbols, locate, self.profile.word_ends, region.block)
+        return make_line(symbols, locate, self.profile.word_ends, cut.line.block)
 
 
 def is_blank(region: Region) -> bool:

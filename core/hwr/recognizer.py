@@ -28,6 +28,7 @@ Lexicon: TypeAlias = str | os.PathLike[str] | Iterable[str]
 _SURE_SYMBOL = 0.8
 _UPRIGHT_SHARE = 0.6  # of symbols that are sure, from which no other turn is tried
 _TURN_EVIDENCE = 3  # sure symbols that a turned reading must have beyond twice those of the upright one
+_FEW_LINES = 3  # more than these show which way the lines run, if not which way is up
 
 
 class _Limits(NamedTuple):
@@ -67,9 +68,11 @@ class Recognizer(Reader):
             name, number, whole = source.source, source.page, source.region(self.profile.detail, square=True)
         else:
             name, number, whole = name_of(source), 1, load_image(source, square=True)
-        turn, outcome = self._read_upright(whole.replace(level=self._limits.level), watch)
+        outcome = self._read_upright(whole.replace(level=self._limits.level), watch)
         size = whole.box
-        return Page(name, number, size.width, size.height, tuple(outcome.lines), turn)
+        return Page(
+            name, number, size.width, size.height, tuple(outcome.lines), outcome.turn, mirrored=outcome.mirrored
+        )
 
     def read_all(self, sources: Iterable[Source | Scan] | str | os.PathLike[str] | bytes) -> Iterator[Page]:
         """Lazily read every page of every image, TIFF, PDF and folder."""
@@ -81,8 +84,8 @@ class Recognizer(Reader):
 
     def read_regions(self, regions: Sequence[Region]) -> list[list[Line]]:
         """The lines in each of some upright crops, which are read as one batch."""
-        if self._limits.level != "auto":
-            regions = [region.replace(level=self._limits.level) for region in regions]
+        level = {} if self._limits.level == "auto" else {"level": self._limits.level}
+        regions = [region.replace(upright=True, **level) for region in regions]
         return [outcome.lines for outcome in self._pipeline.read(regions, self._constraint)]
 
     def constrained(
@@ -129,15 +132,20 @@ class Recognizer(Reader):
         self._limits = limits
         self._constraint = constrain(limits.allow, pattern, limits.lexicon, one_glyph, self.profile.same)
 
-    def _read_upright(self, whole: Region, watch: Watch | None) -> tuple[int, Outcome]:
-        """The reading as the page lies, unless that is poor and a turned one is good and far better."""
-        [upright] = self._pipeline.read([whole], self._constraint, watch)
-        if whole.level != "glyph" and not _reads_well(upright):
-            for turn in self.profile.turns:
-                [turned] = self._pipeline.read([whole.turned(turn)], self._constraint, watch, _reads_well)
-                if _reads_well(turned) and _sure(turned) >= 2 * _sure(upright) + _TURN_EVIDENCE:
-                    return turn, turned
-        return 0, upright
+    def _read_upright(self, whole: Region, watch: Watch | None) -> Outcome:
+        """The reading as the steps found the page to lie, unless that is poor and another is good and far better."""
+        [first] = self._pipeline.read([whole], self._constraint, watch)
+        if whole.level == "glyph" or _reads_well(first):
+            return first
+        for turn in (0, *self.profile.turns):
+            is_tried = turn == first.turn and not first.mirrored
+            if is_tried or (len(first.lines) > _FEW_LINES and (turn - first.turn) % 180):
+                continue
+            turned = whole.turned(turn).replace(upright=True)
+            [other] = self._pipeline.read([turned], self._constraint, watch, _reads_well)
+            if _reads_well(other) and _sure(other) >= 2 * _sure(first) + _TURN_EVIDENCE:
+                return other
+        return first
 
 
 def load(

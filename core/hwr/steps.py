@@ -94,6 +94,8 @@ class Preprocessor(Step):
 class Segmenter(Step):
     gives: ClassVar[Level] = "line"
     """The step is skipped for an input that is declared to be at this level or a finer one."""
+    includes: ClassVar[frozenset[str]] = frozenset()
+    """Preprocess steps whose work it does for each region that it gives. One that comes just before it is skipped."""
 
     def segment(self, region: Region) -> Sequence[Region]:
         """The regions inside `region`, in reading order; none where it is blank."""

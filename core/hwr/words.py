@@ -4,14 +4,15 @@ import math
 import unicodedata
 from collections.abc import Callable, Sequence
 
+from hwr.placing import Placement
 from hwr.readings import Symbol
 from hwr.results import Box, Line, Word
 
 _ALTERNATIVES = 4
 _PLAUSIBLE = 0.01  # an alternative less likely than this is not worth a person's glance
 
-Locate = Callable[[list[range]], list[Box]]
-"""For each run of symbols, its box in the source."""
+Locate = Callable[[list[range]], Placement]
+"""Where in the source the line lies whose words are these runs of symbols."""
 
 
 def make_line(symbols: Sequence[Symbol], locate: Locate, word_ends: str, block: int) -> Line | None:
@@ -21,7 +22,8 @@ def make_line(symbols: Sequence[Symbol], locate: Locate, word_ends: str, block: 
         return None
     words = []
     end = -1
-    for span, box in zip(spans, locate(spans), strict=True):
+    boxes, polygon, baseline = locate(spans)
+    for span, box in zip(spans, boxes, strict=True):
         own = symbols[span.start : span.stop]
         confidence = float(math.prod([symbol.confidence for symbol in own]))
         text = unicodedata.normalize("NFC", "".join([symbol.text for symbol in own]))
@@ -31,7 +33,8 @@ def make_line(symbols: Sequence[Symbol], locate: Locate, word_ends: str, block: 
     if not box.area:
         return None
     text = "".join([word.text if word.joined else f" {word.text}" for word in words])[1:]
-    return Line(text, sum(word.confidence for word in words) / len(words), box, tuple(words), block)
+    confidence = sum(word.confidence for word in words) / len(words)
+    return Line(text, confidence, box, tuple(words), block, polygon=polygon, baseline=baseline)
 
 
 def _word_spans(symbols: Sequence[Symbol], word_ends: str) -> list[range]:

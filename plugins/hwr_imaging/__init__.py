@@ -12,7 +12,7 @@ def preprocess() -> hwr.Offers:
 
 @hwr.hookimpl
 def segment() -> hwr.Offers:
-    return {"lines": "hwr_imaging.lines:Lines", "glyphs": "hwr_imaging.glyphs.cutting:Glyphs"}
+    return {"lines": "hwr_layout.lines:Lines", "glyphs": "hwr_imaging.glyphs.cutting:Glyphs"}
 
 
 @hwr.hookimpl

@@ -7,8 +7,6 @@ import cv2
 import numpy as np
 
 from hwr import Floats, Grey, Preprocessor, Region
-from hwr_imaging.desk import SLIVER, desk_of, narrow_shadows
-from hwr_imaging.panels import with_panels_inverted
 from hwr_imaging.rasters import closed, halved, opened
 
 MOST_PIXELS = 52_000_000
@@ -16,7 +14,7 @@ MOST_PIXELS = 52_000_000
 GLYPH_SIDE = 32
 """Light is taken to be even over an image this small, which one stroke may half fill."""
 LINE_HEIGHT = 160
-"""An image no higher than this shows no desk, and its strokes are narrower than half of it."""
+"""The strokes of an image no higher than this are narrower than half of it."""
 SKETCH_PIXELS = 120_000
 NARROW = 13
 """Pixels of the sketch. On a page, whatever is dark and wider than this is a shadow."""
@@ -31,7 +29,7 @@ NOISY = 9
 
 
 class Flatten(Preprocessor):
-    """Gives black writing on white: evens out light and shadow, inverts light writing, and blanks the desk."""
+    """Gives black writing on white: evens out light and shadow, and inverts light writing."""
 
     def preprocess(self, page: Region) -> Region:
         while page.image.size > MOST_PIXELS and min(page.image.shape) > 1:
@@ -71,20 +69,9 @@ def _flat_page(grey: Grey) -> Grey:
     reach = _stroke_reach(sketch)
     if _is_light_page(sketch) if reach == NARROW else _is_light_glyph(sketch):
         grey, sketch = ~grey, ~sketch
-    if (inverted := with_panels_inverted(grey, sketch)) is not grey:
-        grey, sketch = inverted, _sketch(inverted, step)
-        reach = _stroke_reach(sketch)
-    paper = _paper(sketch, reach)
-    desk = desk_of(sketch, paper)
-    if reach == NARROW and (shadows := narrow_shadows(sketch, paper, desk)) is not None:
-        paper = cv2.copyTo(closed(sketch, SLIVER, SLIVER), shadows, paper)
     # Erring dark at the edge of a shadow or of the sheet leaves no outline of it.
-    paper = cv2.erode(cv2.blur(paper, (3, 3)), np.ones((5, 5), np.uint8))
-    even = _divided(grey, paper, dimmest=int(paper.max()) // 4)
-    if desk is None or not desk.any():
-        return _stretched(even)
-    off_sheet: Grey = cv2.resize(desk, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
-    return cv2.max(_stretched(even, off_sheet ^ 1), off_sheet * np.uint8(255))
+    paper = cv2.erode(cv2.blur(_paper(sketch, reach), (3, 3)), np.ones((5, 5), np.uint8))
+    return _stretched(_divided(grey, paper, dimmest=int(paper.max()) // 4))
 
 
 def _sketch(grey: Grey, step: int) -> Grey:
@@ -160,12 +147,12 @@ def _divided(grey: Grey, paper: Grey, dimmest: int = 1) -> Grey:
     return cv2.divide(grey, cv2.resize(paper, size), scale=PAPER)
 
 
-def _stretched(even: Grey, sheet: Grey | None = None) -> Grey:
-    """Paper to white and ink to black, as they are measured within the mask `sheet`."""
-    shades = _Shades.of(even, sheet)
+def _stretched(even: Grey) -> Grey:
+    """Paper to white and ink to black."""
+    shades = _Shades.of(even)
     if shades.grain > NOISY and max(even.shape) > GLYPH_SIDE:
         even = cv2.GaussianBlur(even, (0, 0), 0.6 if min(even.shape) < 64 else 1)
-        shades = _Shades.of(even, sheet)
+        shades = _Shades.of(even)
     darker, count = shades.darker, shades.darker[-1]
     chance = 0.5 + math.sqrt(2 * math.log(max(count, 1)))  # deviations that the darkest of so many pixels reaches
     clear = min(shades.paper, PAPER) - max(FAINTEST, round(chance * (shades.grain + 0.7)))
@@ -187,9 +174,9 @@ class _Shades(NamedTuple):
     """About one standard deviation of the paper."""
 
     @classmethod
-    def of(cls, even: Grey, sheet: Grey | None) -> Self:
+    def of(cls, even: Grey) -> Self:
         step = 1 if even.size < 40_000 else 2
-        counts = cv2.calcHist([even[::step]], [0], None if sheet is None else sheet[::step], [256], [0, 256])
+        counts = cv2.calcHist([even[::step]], [0], None, [256], [0, 256])
         darker = counts.ravel().cumsum(dtype=np.float64)
         dim, middle, paper, bright = darker.searchsorted(darker[-1] * np.array([0.2, 0.55, 0.75, 0.95])).tolist()
         grain = min(bright - paper, 2 * (paper - middle) + 1)  # ink spoils the one measure, and glare the other

@@ -35,8 +35,13 @@ class Strips(Extractor):
     """Stand up writing that leans, in a script whose stems are upright."""
 
     def extract(self, batch: Sequence[Region]) -> list[Strip]:
-        strips = [straighten(~region.image, HEIGHT, self.stretch, self.ruled) for region in batch]
-        return list(map(upright, strips)) if self.deslant else strips
+        strips = map(self._strip, batch)
+        return list(map(upright, strips) if self.deslant else strips)
+
+    def _strip(self, line: Region) -> Strip:
+        if line.framed:
+            return scaled(~line.image, HEIGHT, self.stretch)
+        return straighten(~line.image, HEIGHT, self.stretch, self.ruled)
 
 
 class SceneStrips(Extractor):
@@ -58,6 +63,12 @@ def standardise(grey: Grey, height: int = HEIGHT, stretch: float = 1.0) -> Strip
     image = cv2.resize(grey, (width, height), interpolation=method).astype(np.float32)
     mean, deviation = (float(moment[0, 0]) for moment in cv2.meanStdDev(image))
     return Strip(((image - mean) / (3 * deviation + 6)).clip(-1, 1), 0.0, grey.shape[1] / width)
+
+
+def scaled(ink: Grey, height: int = HEIGHT, stretch: float = 1.0) -> Strip:
+    """A band that is already level, and as high as its line, as a strip from 0 to 1."""
+    width = _columns(ink.shape[1] * height / len(ink) * stretch)
+    return Strip(cv2.resize(ink, (width, height)) * np.float32(1 / 255), 0.0, ink.shape[1] / width)
 
 
 def straighten(ink: Grey, height: int = HEIGHT, stretch: float = 1.0, ruled: bool = False) -> Strip:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hwr import UNREADABLE, Grey
 from hwr_imaging.chance import Random, between, pick
-from hwr_imaging.drawing import Typeface, typeset
+from hwr_imaging.drawing import Typeface, paste, typeset
 
 _FOREIGN_LETTERS = [
     "бгджзилфцчшщъыэюяБДЖИЛФЦЧШЩЭЮЯ",
@@ -30,6 +30,16 @@ class Printer:
         """`wobble` and `spacing` are the most, and the range, that `typeset` is given."""
         return typeset(rng, pick(rng, self.faces_for(text)), text, rng.uniform(0, wobble), rng.uniform(*spacing))
 
+    def join(self, rng: Random, text: str) -> Grey:
+        """Each word is shaped whole, with the font's own joins and kerning. What no font has must not be asked for."""
+        face, stamps, pen = pick(rng, self.faces_for(text)), [], 0.0
+        gap = face.stamp(" ")[1] * rng.uniform(0.9, 2)
+        for word in text.split():
+            (ink, left, top), advance = face.stamp(word)
+            stamps.append((ink, round(pen) + left, top))
+            pen += advance + gap
+        return paste(stamps)
+
 
 class Foreign:
     """Words in other scripts, which are all read as U+FFFD."""
@@ -41,3 +51,8 @@ class Foreign:
     def word(self, rng: Random) -> tuple[Grey, str]:
         letters, printer = pick(rng, self._scripts)
         return printer.print(rng, "".join(pick(rng, letters) for _ in range(between(rng, 2, 7)))), UNREADABLE
+
+    def line(self, rng: Random) -> Grey:
+        letters, printer = pick(rng, self._scripts)
+        words = ("".join(pick(rng, letters) for _ in range(between(rng, 2, 8))) for _ in range(8))
+        return printer.print(rng, " ".join(words), wobble=0.3)

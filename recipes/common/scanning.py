@@ -49,6 +49,8 @@ def _guilloche(rng: Random, shape: tuple[int, ...]) -> Floats:
 
 def place(rng: Random, strip: Grey, stretch: float) -> Floats:
     """The trainer's distortion, after what small print and boldly squared paper do to a strip."""
+    if strip.dtype != np.uint8:  # it is already as a net takes it
+        return strip
     if happens(rng, 0.03):
         pitch, thickness, shade = between(rng, 16, 60), between(rng, 1, 2), between(rng, 60, 190)
         ys, xs = (

@@ -48,13 +48,28 @@ class Dissected(NamedTuple):
     """The middle of the marks' lower edge."""
 
 
-def read_lines(path: Path) -> list[Line]:
-    """Levelled, and scaled to the unit of `Strokes`."""
+def read_paragraphs(path: Path) -> list[list[Strokes]]:
+    """The strokes of each line, where they were written, in the tablet's units."""
     arrays = dict(np.load(path))
+    points, starts = _points(arrays)
+    paragraphs: dict[str, dict[int, Strokes]] = defaultdict(lambda: defaultdict(list))
+    for stroke, line in zip(np.split(points, starts[1:]), arrays["stroke_line"].tolist(), strict=True):
+        paragraphs[arrays["line_paragraph"][line]][line].append(stroke + arrays["line_origin"][line])
+    return [list(lines.values()) for lines in paragraphs.values()]
+
+
+def _points(arrays: dict[str, np.ndarray]) -> tuple[Floats, np.ndarray]:
+    """From the top left corner of their lines; and where among them each stroke starts."""
     counts, deltas = arrays["stroke_points"], arrays["deltas"]
     starts = np.cumsum(counts) - counts
     totals = np.cumsum(deltas, 0, dtype=np.int64)
-    points = (totals - np.repeat(totals[starts] - deltas[starts], counts, 0)).astype(np.float32)
+    return (totals - np.repeat(totals[starts] - deltas[starts], counts, 0)).astype(np.float32), starts
+
+
+def read_lines(path: Path) -> list[Line]:
+    """Levelled, and scaled to the unit of `Strokes`."""
+    arrays = dict(np.load(path))
+    counts, (points, starts) = arrays["stroke_points"], _points(arrays)
     edges = np.searchsorted(arrays["stroke_line"], np.arange(len(arrays["line_text"]) + 1)).tolist()
     word_texts, word_of_stroke = arrays["word_text"].tolist(), arrays["stroke_word"].tolist()
 

@@ -12,61 +12,33 @@ import numpy as np
 from hwr import UNREADABLE, Grey
 from hwr_imaging.chance import Random, between, flattened, happens, pick
 from hwr_reader.training.net import Shape
-from hwr_reader.training.rows import Example, Mix, Source
+from hwr_reader.training.rows import DrawLine, Example, Mix, Source
 from hwr_reader.training.task import Validation
 from recipes.common import data, pen, unreadable, vnondb
+from recipes.common.aligning import transcribed_pages
 from recipes.common.figures import Figures
 from recipes.common.glyph_rows import cropped, resized
 from recipes.common.lettering import Lettering
-from recipes.common.numerals import digits, number
+from recipes.common.numerals import number
 from recipes.common.overlap import without_test_text
 from recipes.common.printing import SYMBOLS, TIBETAN_LETTERS, Foreign, Printer
 from recipes.common.recipe import Materials, Recipe, held_out_lines, one_of, real_lines, scanned, validation
 from recipes.common.scanning import TALL, place, strip_of
-from recipes.common.splicing import Cutter
+from recipes.common.splicing import Cutter, Splicer
+from recipes.vietnamese import pages
+from recipes.vietnamese.prose import SIGNS, Prose, code
 
 STRETCH = 1.25
 _ROW, _WIDEST_STRIP = 1344, 1350
 _TONES = ["", *vnondb.TONES_ABOVE, vnondb.DOT_BELOW]
 VOWELS = [unicodedata.normalize("NFC", vowel + tone) for vowel in "aăâeêioôơuưy" for tone in _TONES]
 LETTERS = sorted({*VOWELS, *string.ascii_lowercase, "đ"})
-ALPHABET = [*" 0123456789!\"%&'()*+,-./:;=?@", *LETTERS, *map(str.upper, LETTERS), UNREADABLE]
+ALPHABET = [*" 0123456789", *SIGNS, *LETTERS, *map(str.upper, LETTERS), UNREADABLE]
 _KNOWN = frozenset(ALPHABET)
 
 
 def _as_kalapa_labels(symbol: str) -> str:
     return "" if symbol in ",.-" else symbol.lower()
-
-
-class Prose:
-    """Runs of news text and of addresses, rare words, numbers and codes."""
-
-    def __init__(self, articles: list[str], addresses: list[str]) -> None:
-        self._places = " ".join(filter(_KNOWN.issuperset, addresses)).split()
-        self._words = [word for article in articles for word in article.split() if _KNOWN.issuperset(word)]
-        counts = Counter(self._words)
-        self._rare = flattened({word: count for word, count in counts.items() if count > 1 and len(word) < 12}, 0.3)
-        self.low_words = [word for word in self._rare if re.fullmatch("[acegmnopqrsuvxyươạẹọụựợ]{2,5}", word)]
-
-    def words(self, rng: Random, most: int) -> list[str]:
-        count = between(rng, 1, most)
-        if happens(rng, 0.3):
-            return [pick(rng, self._rare) for _ in range(count)]
-        words = self._places if happens(rng, 0.25) else self._words
-        return words[(start := between(rng, 0, len(words) - count)) : start + count]
-
-    def text(self, rng: Random, most: int, capitals: float) -> str:
-        words = [pick(rng, [number, _code])(rng) if happens(rng, 0.08) else word for word in self.words(rng, most)]
-        case = rng.random()
-        text = " ".join(words)
-        return text.upper() if case < capitals else string.capwords(text) if case < capitals + 0.2 else text
-
-
-def _code(rng: Random) -> str:
-    """Such as 12A, C/302 or KP4, which no knowledge of the language helps to read."""
-    capitals = "".join(pick(rng, string.ascii_uppercase + "Đ") for _ in range(between(rng, 1, 3)))
-    parts = [capitals, digits(rng, 1, 3)]
-    return pick(rng, ["", "", "/", "-", "."]).join(parts if happens(rng, 0.5) else parts[::-1])
 
 
 class Writer:
@@ -76,13 +48,16 @@ class Writer:
         self._lettering = Lettering(materials.data)
         self._figures = Figures(materials.data, self._lettering)
         texts = data.news(materials.data, 5000), addresses
-        self._prose = Prose(*(without_test_text(each, materials.data / "vietnamese") for each in texts))
+        self._prose = Prose(*(without_test_text(each, materials.data / "vietnamese") for each in texts), _KNOWN)
         self._lines = [line for line in self._lettering.lines if _KNOWN.issuperset(line.text)]
         self._words = [word for line in self._lines for word in line.words if _KNOWN.issuperset(word.text)]
         self._vocabulary = flattened(Counter(word.text for word in self._words), 0.4)
         self._scripts = Printer((materials.fonts / "hand").iterdir())
         self._school = Printer((materials.fonts / "hand").glob("playwrite*"))
         self._print = Printer((materials.fonts / "print").iterdir())
+        joined = [*materials.fonts.glob("hand/playwrite*"), *materials.fonts.glob("school/*")]
+        self._joined = Printer([*joined * 3, *materials.fonts.glob("cursive/*"), *materials.fonts.glob("hand/*")])
+        self._office = Printer([*materials.fonts.glob("office/*"), *materials.fonts.glob("office/*Serif*")])
 
     def line(self, rng: Random) -> tuple[Grey, str]:
         line = pick(rng, self._lines)
@@ -111,7 +86,7 @@ class Writer:
         return pen.draw(rng, strokes, rng.uniform(30, 48)), " ".join(text for text, _ in written)
 
     def lettered(self, rng: Random, most: int = 6) -> tuple[Grey, str]:
-        text = " ".join(filter(self._lettering.can_spell, self._prose.text(rng, most, 0.5).split())) or _code(rng)
+        text = " ".join(filter(self._lettering.can_spell, self._prose.text(rng, most, 0.5).split())) or code(rng)
         return pen.draw(rng, self._lettering.spell(rng, text), rng.uniform(28, 44)), text
 
     def letter(self, rng: Random) -> tuple[Grey, str]:
@@ -136,6 +111,30 @@ class Writer:
             at = between(rng, 0, len(text))
             text = text[:at] + pick(rng, SYMBOLS + "°ßæøçñü") + text[at:]
         return self._print.print(rng, text, wobble=0.4), unreadable.spelt(text, _KNOWN)
+
+    def notes(self, rng: Random, most: int = 10) -> tuple[Grey, str]:
+        """Vietnamese words by many hands, with English ones and signs that are lettered."""
+        written = [
+            (text, strokes) for text in self._prose.mixed(rng, most).split() if (strokes := self._word(rng, text))
+        ]
+        if not written:
+            return self.notes(rng, most)
+        strokes = pen.in_a_row(rng, (strokes for _, strokes in written), rng.uniform(0.3, 1.1))
+        return pen.draw(rng, pen.restyled(rng, [strokes]), rng.uniform(30, 48)), " ".join(text for text, _ in written)
+
+    def _word(self, rng: Random, text: str) -> pen.Strokes | None:
+        parts = [self._lettering.word(rng, part) for part in re.findall(r"[^\W²]+|.", text)]
+        return pen.in_a_row(rng, filter(None, parts), pick(rng, [0.12, 0.12, 0.45])) if all(parts) else None
+
+    def cursive(self, rng: Random, most: int = 10) -> tuple[Grey, str]:
+        return self._set(rng, self._joined, most, 0.01)
+
+    def typed(self, rng: Random, most: int = 14) -> tuple[Grey, str]:
+        return self._set(rng, self._office if happens(rng, 0.8) else self._print, most, 0.2)
+
+    def _set(self, rng: Random, printer: Printer, most: int, capitals: float) -> tuple[Grey, str]:
+        text = self._prose.mixed(rng, most, capitals)
+        return (printer.join(rng, text), text) if printer.faces_for(text) else self._set(rng, printer, most, capitals)
 
     def short(self, rng: Random) -> tuple[Grey, str]:
         """A word with no stem and no mark above it fills its strip, and so is twice as large as in a line."""
@@ -212,7 +211,55 @@ def recipe(materials: Materials) -> Recipe:
         Source(2.5, turned),
         Source(1.5, one_of(struck, struck, foreign, unreadable.no_writing, word, cinnamon.short)),
     ]
+    page_sources, page_validations = _pages(materials, cutter, writer, cinnamon, kalapa, struck)
     fillers = [*[word] * 10, *[letter] * 4, *[cinnamon.short] * 3, phrase, phrase, figures, scanned(writer.short)]
     fillers += [one_of(struck, struck, foreign), unreadable.no_writing]
-    mix = Mix(symbols=ALPHABET, sources=sources, fillers=fillers, width=_ROW, place=partial(place, stretch=STRETCH))
-    return Recipe(mix, _validations(materials), Shape((32, 64, 96), 256, (1, 1, 2, 1, 2, 1, 2), (1, 2)), batch=48)
+    placing = partial(place, stretch=STRETCH)
+    mix = Mix(symbols=ALPHABET, sources=sources + page_sources, fillers=fillers, width=_ROW, place=placing)
+    shape = Shape((32, 64, 96), 256, (1, 1, 2, 1, 2, 1, 2), (1, 2))
+    return Recipe(mix, _validations(materials) | page_validations, shape, batch=48)
+
+
+def _pages(
+    materials: Materials, cutter: Cutter, writer: Writer, addresses: Splicer, forms: Splicer, struck: DrawLine
+) -> tuple[list[Source], dict[str, Validation]]:
+    """Lines as the finder cuts them, which are over half of all."""
+    folder = materials.data / "vietnamese"
+    real = {name: transcribed_pages(folder / f"{name}-train.zip", materials.reader) for name in ("notebooks", "school")}
+    notebooks, school = (pages.cut_lines(each, cutter, _KNOWN) for each in real.values())
+    french = pages.french_lines(materials.pools, cutter, _KNOWN)
+    receipts = pages.receipt_lines(materials.pools, cutter, _KNOWN)
+    official = pages.official_lines(materials.pools, folder, cutter, _KNOWN)
+    written, varied = (partial(wrap, stretch=STRETCH) for wrap in (pages.on_a_page, pages.varied))
+    printed = partial(written, is_print=True)
+    notes, cursive, typed = (scanned(draw, 0) for draw in (writer.notes, writer.cursive, writer.typed))
+    few_notes, few_cursive, few_typed = (
+        scanned(partial(draw, most=3), 0) for draw in (writer.notes, writer.cursive, writer.typed)
+    )
+    by_hand = [*map(written, [few_notes, few_notes, few_cursive, french.short, french.short, addresses.short])]
+    by_hand += [varied(notebooks.short), written(one_of(struck, struck, unreadable.no_writing))]
+    in_print = [printed(few_typed), printed(few_typed), printed(official.short)]
+
+    def corrected(rng: Random) -> Example:
+        parts = [pick(rng, [addresses.short, french.short, few_notes, struck])(rng), struck(rng), few_notes(rng)]
+        gap = np.zeros((TALL, between(rng, 8, 30)), np.uint8)
+        return np.hstack([each for strip, _ in parts for each in (strip, gap)]), " ".join(text for _, text in parts)
+
+    sources = [
+        Source(5, written(corrected), None, by_hand),
+        Source(9, written(one_of(forms.excerpt, forms.spliced)), _as_kalapa_labels, by_hand),
+        Source(6, varied(notebooks.excerpt), None, by_hand),
+        Source(9, varied(notebooks.spliced), None, by_hand),
+        Source(9, varied(school.excerpt), None, [varied(school.short), *by_hand[:4]]),
+        Source(7, varied(school.spliced), None, [varied(school.short), *by_hand[:4]]),
+        Source(12, written(one_of(addresses.excerpt, addresses.spliced)), None, by_hand),
+        Source(10, written(scanned(writer.line, 0)), None, by_hand),
+        Source(11, written(notes), None, by_hand),
+        Source(17, written(one_of(french.excerpt, french.spliced)), None, by_hand),
+        Source(14, written(cursive), None, by_hand),
+        Source(24, printed(typed), None, in_print),
+        Source(15, printed(one_of(official.excerpt, official.spliced)), None, in_print),
+        Source(7, printed(one_of(receipts.excerpt, receipts.spliced)), str.lower, [printed(receipts.excerpt)]),
+    ]
+    validations = {name: Validation(pages.validation_lines(each, STRETCH)) for name, each in real.items()}
+    return [source._replace(is_worn=True) for source in sources], validations

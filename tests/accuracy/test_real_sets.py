@@ -8,6 +8,11 @@ from hwr.evaluation import spread
 
 # The sample's size, and the highest error rate allowed on it: a little over what the shipped models make.
 LIMITS = {
+    "vietnamese/notebooks-test": (12, 0.125),
+    "vietnamese/school-test": (21, 0.075),
+    "vietnamese/documents-test": (21, 0.07),
+    "tibetan/woodblock-pages-test": (12, 0.054),
+    "tibetan/manuscript-pages-test": (12, 0.325),
     "vietnamese/cinnamon-test": (100, 0.034),
     "vietnamese/vnondb-lines-test": (100, 0.025),
     "vietnamese/vnondb-pages-test": (12, 0.028),

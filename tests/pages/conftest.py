@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 import hwr
 from hwr.fonts import LATIN, TIBETAN
 from hwr_imaging.light import Flatten
-from hwr_imaging.lines import Lines
+from hwr_layout.lines import Lines
 
 
 @pytest.fixture(scope="session")

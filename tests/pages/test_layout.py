@@ -6,9 +6,8 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 import hwr
-from benchmarks.page_making import column, folio, ink_of, on_paper, photographed, side_by_side
-from benchmarks.pages import KINDS
-from hwr_imaging.lines import Lines
+from hwr_layout.lines import Lines
+from tests.pages.page_making import column, folio, ink_of, on_paper, photographed, side_by_side
 
 PROSE = [
     "Hôm nay trời đẹp, chúng tôi đi học",
@@ -178,16 +177,3 @@ def test_a_turned_page(read, prose, turn):
     page = read(np.rot90(~np.pad(prose(PROSE[:4]), 40), -turn // 90))
     assert_reads(page, PROSE[:4])
     assert page.turn == turn
-
-
-@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: f"{kind.name} ({kind.lines})")
-def test_real_lines_lose_little_on_a_hard_page(real_set, read, kind):
-    profile = kind.lines.partition("/")[0]
-    scoring = hwr.Scoring(ignore=" " * (profile == "tibetan"))
-    lost = length = 0
-    for image, lines in kind.pages(real_set(f"{kind.lines}-test").parents[1], "test", count=4):
-        truth = scoring.clean(" ".join(line.text for line in lines))
-        alone = " ".join(read(line.image, profile, "line").text for line in lines)
-        errors = [Levenshtein.distance(truth, scoring.clean(text)) for text in (read(image, profile).text, alone)]
-        lost, length = lost + errors[0] - errors[1], length + len(truth)
-    assert lost <= 0.03 * length  # a few pages scatter more than the benchmark's many

@@ -102,14 +102,6 @@ def test_digits_in_cells(read, write, sheet, margin, gap):
     assert read(page, "digits").text.replace(" ", "") == "101714"
 
 
-def test_a_digit_that_reaches_from_rule_to_rule_is_no_frame(find_lines, write, sheet):
-    page = sheet(260, 70, (write("723", 56), 70, 35))
-    page[[6, 7, 62, 63]] = 130
-    page[6:64, 8:12] = page[6:64, 248:252] = 0
-    [line] = find_lines(page)
-    assert np.ptp(np.flatnonzero((line.image < 60).sum(0) > 40)) > 235
-
-
 def test_small_tshegs_survive(read, write):
     assert read(~np.pad(write("བཀྲ་ཤིས་བདེ་ལེགས།", 22), 150), "tibetan").text == "བཀྲ་ཤིས་བདེ་ལེགས།"
 

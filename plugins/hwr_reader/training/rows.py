@@ -68,6 +68,10 @@ class Source(NamedTuple):
     draw: DrawLine
     fold: Fold | None = None
     """For labels that ignore case or punctuation: the loss then adds up the symbols that they cannot tell apart."""
+    fillers: Sequence[DrawLine] = ()
+    """In place of the mix's."""
+    is_worn: bool = False
+    """Its lines come with their paper, neighbours and blur."""
 
 
 class Mix(Struct, kw_only=True, dict=True):
@@ -96,7 +100,7 @@ class Mix(Struct, kw_only=True, dict=True):
         """Its pixels, the classes of its label padded with blanks, and the number of its source."""
         number = rng.choice(len(self.sources), p=self._chances)
         source = self.sources[number]
-        pixels, texts = self._packed(rng, source.draw)
+        pixels, texts = self._packed(rng, source.draw, source.fillers or self.fillers)
         label = self.label(" ".join(texts), source.fold)
         classes = np.zeros(self.width // FRAME_WIDTH, np.int32)
         # A label with more symbols than the row has frames is wrong anyway, and the loss ignores it.
@@ -109,13 +113,15 @@ class Mix(Struct, kw_only=True, dict=True):
             text = "".join(self._folded(symbol, fold) for symbol in self.split(text))
         return self.split(re.sub(" +", " ", text).strip(" "))
 
-    def _packed(self, rng: np.random.Generator, draw: DrawLine) -> tuple[NDArray[np.int8], list[str]]:
+    def _packed(
+        self, rng: np.random.Generator, draw: DrawLine, fillers: Sequence[DrawLine]
+    ) -> tuple[NDArray[np.int8], list[str]]:
         pixels = np.zeros((HEIGHT, self.width), np.int8)
         texts: list[str] = []
         left, misses = int(rng.integers(_EDGE, 32)), 0
         while (room := self.width - left - _EDGE) > _LEAST_ROOM and misses < (3 if texts else _TRIES):
-            is_filler = texts and self.fillers and (misses or room < self.width / 2)
-            strip, text = (self.fillers[int(rng.integers(len(self.fillers)))] if is_filler else draw)(rng)
+            is_filler = texts and fillers and (misses or room < self.width / 2)
+            strip, text = (fillers[int(rng.integers(len(fillers)))] if is_filler else draw)(rng)
             image = self.place(rng, strip) if strip.size else None
             if image is None or image.shape[1] > room * (_FILLER_SQUEEZED if texts else MOST_SQUEEZED):
                 misses += 1

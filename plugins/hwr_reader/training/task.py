@@ -1,7 +1,7 @@
 """Reading lines, as a task for the training loop: the CTC loss, and the error on validation lines."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +9,13 @@ import torch
 from rapidfuzz.distance import Levenshtein
 from torch.nn import functional
 
-from hwr_reader.network import FRAME_WIDTH, MARGIN
+import hwr
+from hwr_reader.network import FRAME_WIDTH, MARGIN, Network
 from hwr_reader.training.loop import Task, best_device
 from hwr_reader.training.net import Reader, with_margins
 from hwr_reader.training.pool import Batch
 from hwr_reader.training.rows import LEVELS, Example, Fold, Mix
-from hwr_reader.training.wear import two_views, wear
+from hwr_reader.training.wear import two_views, wear, wear_lightly
 
 _WIDTH_STEP = 128
 """Validation lines are padded to a multiple of this, because each new shape costs the device a new plan."""
@@ -27,20 +28,30 @@ class Validation(NamedTuple):
     fold: Fold | None = None
 
 
-def reading(mix: Mix, validations: Sequence[Validation] = (), agreement: float = 0.0) -> Task[Reader]:
+def reading(
+    mix: Mix, validations: Sequence[Validation] = (), agreement: float = 0.0, teacher: hwr.State | None = None
+) -> Task[Reader]:
     """Its error is the mean of the validation sets' character error rates.
 
     With `agreement`, each row is read twice, worn differently, and this is the weight of the two readings' divergence
     (consistency-regularised CTC). It is for runs that are long enough to learn their real lines by heart.
+
+    With a `teacher`, that is the weight of the divergence from its reading, on the sources that are not worn. This
+    costs a tenth as much, and keeps what the teacher knows through a short run on new kinds of line.
     """
     folds = torch.from_numpy(mix.folds).to(best_device())
     is_loose = any(source.fold for source in mix.sources)
+    is_worn = torch.tensor([source.is_worn for source in mix.sources], device=best_device())
+    taught = _divergence_from(teacher, mix.symbols) if teacher else None
+    is_twice = bool(agreement) and not teacher
 
     def loss(net: Reader, batch: Batch) -> torch.Tensor:
         pixels, classes, sources = batch
-        logits = net(worn(pixels, mix.is_ink, twice=bool(agreement))).float()
-        divergence = _divergence(logits) if agreement else 0.0
-        if agreement:
+        rows = worn(pixels, mix.is_ink, is_twice, is_worn[sources])
+        logits = net(rows).float()
+        divergence = taught(rows[~is_worn[sources]], logits[~is_worn[sources]]) if taught else 0.0
+        if is_twice:
+            divergence = _divergence(logits)
             classes, sources = classes.repeat(2, 1), sources.repeat(2)
         if is_loose:
             chances = logits.softmax(2)
@@ -58,10 +69,32 @@ def reading(mix: Mix, validations: Sequence[Validation] = (), agreement: float =
     return Task(mix.row, loss, error)
 
 
-def worn(pixels: torch.Tensor, is_ink: bool, twice: bool = False) -> torch.Tensor:
+def worn(pixels: torch.Tensor, is_ink: bool, twice: bool = False, is_worn: torch.Tensor | None = None) -> torch.Tensor:
     """Rows as a mix packs them, to rows as a net takes them."""
     with torch.autocast(pixels.device.type, enabled=False):
-        return (two_views if twice else wear)(pixels[:, None] / LEVELS, is_ink).to(memory_format=torch.channels_last)
+        rows = pixels[:, None] / LEVELS
+        views = (two_views if twice else wear)(rows, is_ink)
+        if is_worn is not None and is_worn.any():
+            lightly = wear_lightly(rows[is_worn])
+            views[is_worn.repeat(1 + twice)] = lightly.repeat(1 + twice, 1, 1, 1)
+        return views.to(memory_format=torch.channels_last)
+
+
+def _divergence_from(
+    teacher: hwr.State, symbols: Sequence[str]
+) -> Callable[[torch.Tensor, torch.Tensor], torch.Tensor]:
+    """Of a net's logits for some rows. Symbols that the teacher lacks count as its U+FFFD."""
+    network, known = Network(teacher["graph"]), ["", *hwr.unpack_texts(teacher["symbols"])]
+    counted_as = torch.tensor([known.index(s if s in known else hwr.UNREADABLE) for s in ["", *symbols]])
+    merging = functional.one_hot(counted_as, len(known)).float().to(best_device())
+
+    def divergence(rows: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+        if not len(rows):
+            return logits.sum()
+        wanted = torch.from_numpy(network(rows.cpu().contiguous().numpy())).to(logits.device).softmax(2)
+        return functional.kl_div((logits.softmax(2) @ merging + 1e-20).log(), wanted, reduction="sum")
+
+    return divergence
 
 
 def _divergence(logits: torch.Tensor) -> torch.Tensor:

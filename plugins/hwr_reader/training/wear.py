@@ -20,6 +20,11 @@ def two_views(rows: Tensor, is_ink: bool) -> Tensor:
     return _with_patches_hidden(wear(rows, is_ink, bending=0.5))
 
 
+def wear_lightly(rows: Tensor) -> Tensor:
+    """For ink that was cut from a page, real or simulated, and has had its share of wear."""
+    return _with_gaps(_warped(rows, force=1.6))
+
+
 def wear_glyphs(squares: Tensor) -> Tensor:
     """Lone characters, (N, 1, 48, 48), each a little turned, slanted, bent and in another pen."""
     spread = squares.new_tensor([[0.09, 0.16, 0.05], [0.1, 0.06, 0.05]])

@@ -1,11 +1,13 @@
 """A quick look that spares most single lines the analysis of a page."""
 
 from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 
-from hwr import Floats, Grey
+from hwr import Floats, Grey, Region
+from hwr_imaging.light import Flatten
 
 GLYPH_SIDE = 40
 """No two legible lines fit into an image this small."""
@@ -16,9 +18,46 @@ TALLEST = 50
 """A line is lower than this many times the height of a stroke that crosses it."""
 MOST_CROSSINGS = 3.3
 """Strokes that an upright line through one line of writing meets, on average."""
+_INK = 170
+_DENSE = 0.15
 
 
-def is_one_line(mask: Grey, box: Sequence[int]) -> bool:
+class Lone(NamedTuple):
+    """A whole image, as the one line that it may be."""
+
+    line: Region
+    mask: Grey
+    box: Sequence[int]
+    """Of its ink: left, top, width and height."""
+
+    @classmethod
+    def of(cls, region: Region) -> Self:
+        line = Flatten().preprocess(region).replace(level="line")
+        return cls(line, mask := binarised(line.image), cv2.boundingRect(mask))
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.box[2]
+
+    @property
+    def is_plainly_one_line(self) -> bool:
+        return _is_one_line(self.mask, self.box)
+
+    def may_be_one_mark(self, is_small: bool) -> bool:
+        """A character or a word, and not specks. In a large image it must also be denser than rules are."""
+        left, top, width, height = self.box
+        if self.is_blank or not (is_small or cv2.mean(self.mask[top : top + height, left : left + width])[0] > _DENSE):
+            return False
+        tallest = cv2.connectedComponentsWithStats(self.mask)[2][1:, cv2.CC_STAT_HEIGHT].max()
+        return bool(tallest >= max(LOWEST, height / 4) and (is_small or height < len(self.mask)))
+
+
+def binarised(flat: Grey) -> Grey:
+    """1 for ink."""
+    return cv2.threshold(flat, _INK, 1, cv2.THRESH_BINARY_INV)[1]
+
+
+def _is_one_line(mask: Grey, box: Sequence[int]) -> bool:
     """True only where `box` of the mask plainly holds one line, with no boxes, leaders or dust to clear away."""
     left, top, width, height = box
     if max(mask.shape) <= GLYPH_SIDE:

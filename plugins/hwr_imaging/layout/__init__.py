@@ -1,1 +1,0 @@
-"""The parts of the page analysis behind `hwr_imaging.lines`. A size is the height of a typical letter."""

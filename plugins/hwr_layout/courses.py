@@ -1,0 +1,104 @@
+"""Where a line runs. Points are complex numbers, x + iy, so that a turn is a product."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Points: TypeAlias = NDArray[np.complexfloating[Any, Any]]
+
+CORE = 0.3
+"""The share of a line's height, about its middle, that the finder marks."""
+_LEVEL = 0.35
+"""In heights: how far above or below the end of a line its continuation may begin."""
+_ALIKE = 1.6
+"""The largest ratio between the heights of two parts of one line."""
+
+
+class Frame(NamedTuple):
+    """The directions in the picture in which writing runs and lines follow each other. Both have length 1."""
+
+    across: complex = 1
+    down: complex = 1j
+
+    @classmethod
+    def along(cls, across: complex) -> Self:
+        return cls(across, 1j * across)
+
+    def flipped(self, flips: int) -> Self:
+        """1 reverses `down`, 2 reverses `across`, and 3, which is a half turn, both."""
+        return type(self)(-self.across if flips & 2 else self.across, -self.down if flips & 1 else self.down)
+
+    def own(self, points: Points) -> Points:
+        """Points of the picture, as x across and y down this frame."""
+        own: Points = (points / self.across).real + 1j * (points / self.down).real
+        return own
+
+    def in_picture(self, points: Points) -> Points:
+        return points.real * self.across + points.imag * self.down
+
+
+class Course(NamedTuple):
+    """A line, or a part of one."""
+
+    points: Points
+    """Along its middle, in its frame's coordinates, with x rising."""
+    height: float
+    frame: Frame = Frame()
+    score: float = 1.0
+    """How likely it is to be writing."""
+    contrast: float = 1.0
+    """The deviation of the shades along it."""
+    is_light: bool = False
+    """It is lighter than its ground."""
+    is_cut_off: bool = False
+    """It runs out of the picture."""
+
+    @property
+    def start(self) -> complex:
+        return complex(self.points[0])
+
+    @property
+    def end(self) -> complex:
+        return complex(self.points[-1])
+
+    @property
+    def length(self) -> float:
+        return self.end.real - self.start.real
+
+    @property
+    def path(self) -> Points:
+        """Its points in the picture."""
+        return self.frame.in_picture(self.points)
+
+    def flipped(self, flips: int) -> Self:
+        frame = self.frame.flipped(flips)
+        return self._replace(points=frame.own(self.path)[:: -1 if flips & 2 else 1], frame=frame)
+
+    def followed_by(self, other: Self) -> Self:
+        share = (other.length + 1) / (self.length + other.length + 2)
+        return self._replace(
+            points=np.append(self.points, other.points[other.points.real > self.end.real]),
+            height=self.height + share * (other.height - self.height),
+            score=max(self.score, other.score),
+            contrast=max(self.contrast, other.contrast),
+        )
+
+
+def joined(parts: Iterable[Course], gap: float) -> list[Course]:
+    """Parts in one frame that follow each other within `gap` heights become one, from the left."""
+    lines: list[Course] = []
+    parts = sorted(parts, key=lambda part: part.start.real)
+    ends, heights = np.zeros(len(parts), complex), np.ones(len(parts))
+    for part in parts:
+        steps = (part.start - ends[: len(lines)]) / np.maximum(heights[: len(lines)], part.height)
+        is_alike = np.abs(np.log(heights[: len(lines)] / part.height)) < np.log(_ALIKE)
+        misfits = np.where(is_alike & (steps.real > -0.7) & (steps.real < gap), np.abs(steps.imag), np.inf)
+        if misfits.min(initial=np.inf) < _LEVEL and lines[place := int(misfits.argmin())].is_light == part.is_light:
+            lines[place] = lines[place].followed_by(part)
+        else:
+            place = len(lines)
+            lines.append(part)
+        ends[place], heights[place] = lines[place].end, lines[place].height
+    return lines

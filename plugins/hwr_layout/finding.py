@@ -1,0 +1,123 @@
+"""Finds the courses of a picture's lines: first at a glance, then deskewed and at the scale that suits its writing."""
+
+import cmath
+import math
+from collections.abc import Sequence
+from itertools import compress
+from operator import not_
+
+import numpy as np
+
+from hwr_layout.courses import Course, Frame, joined
+from hwr_layout.orientation import flips_of, without_show_through
+from hwr_layout.pyramid import Pyramid
+from hwr_layout.tracing import look
+
+_GLANCE, _MOST = 420_000, 5_000_000
+"""Pixels that the net is shown at first, and at most."""
+_LOWEST, _BEST, _HIGHEST = 21, 28, 46
+"""A page whose smaller writing is this high in the glance is not looked at again."""
+_TALL = 90
+"""A line that is higher than this in one look is taken from a coarser one."""
+_LIKELY, _SURE = 0.85, 0.93
+_LEVEL = math.radians(7)
+_WORD_GAP, _MARGIN, _FEW_LETTERS = 0.7, 0.2, 2.1
+"""In heights."""
+
+
+def find(picture: Pyramid, is_upright: bool = False) -> tuple[Frame, list[Course]]:
+    """The frame of the page, and its lines. One that runs across the others has a frame of its own."""
+    scale = min(1, math.sqrt(_GLANCE / (picture.width * picture.height)))
+    glanced = _glance(picture, scale)
+    if not glanced:
+        return Frame(), []
+    lying = Frame.along(_axis(glanced))
+    courses = [_in_frame(course, lying) for course in glanced]
+    flips = 0 if is_upright else flips_of(picture, [course for course in courses if course.frame == lying])
+    frame, courses = lying.flipped(flips), [course.flipped(flips) for course in courses]
+
+    height, seen = _smaller_height(courses), glanced
+    is_level = not flips and abs(cmath.phase(frame.across)) < _LEVEL
+    if not (is_level and _LOWEST < height * scale < _HIGHEST):
+        scale = min(_BEST / height, math.sqrt(_MOST / (picture.width * picture.height)))
+        seen = look(picture, Frame() if is_level else frame, scale)
+        courses = _with_tall_lines([_in_frame(course, frame) for course in seen], scale, courses)
+    if any(_crosses(course, frame) for course in seen):
+        courses = _with_crossing_lines(picture, courses, frame, scale)
+
+    lines = without_show_through(picture, joined((course for course in courses if course.frame == frame), _WORD_GAP))
+    lines = [course._replace(is_cut_off=_runs_out(course, picture)) for course in lines]
+    crossing = joined((course for course in courses if course.frame != frame), _WORD_GAP)
+    return frame, lines + [course.flipped(flips_of(picture, [course], (0, 3))) for course in crossing]
+
+
+def _glance(picture: Pyramid, scale: float) -> list[Course]:
+    """Each coarser look costs a ninth of the one before, and finds a headline, a sign or a lone character."""
+    courses = look(picture, Frame(), scale)
+    if min(picture.width, picture.height) * scale < 1.5 * _TALL:
+        return courses
+    return _with_tall_lines(courses, scale, _glance(picture, scale / 3))
+
+
+def _with_tall_lines(courses: list[Course], scale: float, coarser: list[Course]) -> list[Course]:
+    """From afar, a paragraph too may look like one line."""
+    for tall in (course for course in coarser if course.height * scale > _TALL and course.score > _SURE):
+        covered = [_covers(tall, course) for course in courses]
+        small = (each for each in compress(courses, covered) if each.height < tall.height / 2)
+        if sum(each.length * each.height * (each.score > _SURE) for each in small) < 0.2 * tall.length * tall.height:
+            courses = [tall, *compress(courses, map(not_, covered))]
+    return courses
+
+
+def _with_crossing_lines(picture: Pyramid, courses: list[Course], frame: Frame, scale: float) -> list[Course]:
+    """The net sees little more than scraps of what runs up a margin, until the page is turned for it."""
+    turned = Frame(frame.down, -frame.across)
+    parts = (_in_frame(part, turned) for part in look(picture, turned, scale) if not _crosses(part, turned))
+    for line in joined(parts, 2 * _WORD_GAP):
+        if line.length > _FEW_LETTERS * line.height and line.score > _LIKELY:
+            is_covered = [_covers(line, course) for course in courses]
+            covered = list(compress(courses, is_covered))
+            if all(each.frame != frame or each.length < _FEW_LETTERS * each.height for each in covered):
+                courses = [line, *compress(courses, map(not_, is_covered))]
+    return courses
+
+
+def _crosses(course: Course, frame: Frame) -> bool:
+    return abs((course.frame.across / frame.across).real) < 0.6
+
+
+def _axis(courses: Sequence[Course]) -> complex:
+    """The direction of most of the writing, pointing to the right. A letter or two are taken to be level."""
+    doubled = sum(course.frame.across**2 * _weight(course) for course in courses)
+    return cmath.exp(0.5j * cmath.phase(doubled)) if abs(doubled) > _FEW_LETTERS else 1
+
+
+def _smaller_height(courses: Sequence[Course]) -> float:
+    heights, weights = [course.height for course in courses], list(map(_weight, courses))
+    return float(np.quantile(heights, 0.2, weights=weights, method="inverted_cdf"))
+
+
+def _weight(course: Course) -> float:
+    """A desk may give many scraps, but none is both long and sure."""
+    return course.length / course.height * course.score**8
+
+
+def _in_frame(course: Course, frame: Frame) -> Course:
+    """In the page's frame, or, if it runs across that and is more than a letter or two, a quarter turn from it."""
+    if _crosses(course, frame) and course.length > _FEW_LETTERS * course.height:
+        frame = Frame(frame.down, -frame.across)
+    points = frame.own(course.path)
+    if np.ptp(points.real) < 0.6 * course.length:
+        points = points.mean() + np.array([-0.5, 0.5]) * course.length
+    return course._replace(points=np.sort(points), frame=frame)
+
+
+def _runs_out(course: Course, picture: Pyramid) -> bool:
+    beyond = course.frame.in_picture(course.points[[0, -1]] + np.array([-_MARGIN, _MARGIN]) * course.height)
+    return not all(0 < point.real < picture.width and 0 < point.imag < picture.height for point in beyond.tolist())
+
+
+def _covers(line: Course, other: Course) -> bool:
+    middle = complex(line.frame.own(other.path).mean())
+    level = np.interp(middle.real, line.points.real, line.points.imag)
+    return bool(line.start.real <= middle.real <= line.end.real and abs(middle.imag - level) < 0.4 * line.height)

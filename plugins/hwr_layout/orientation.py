@@ -1,0 +1,47 @@
+"""Which way is up, and what shows through from the back of the sheet."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hwr import Floats
+from hwr_layout import nets
+from hwr_layout.bands import WIDE_REACH, band_of
+from hwr_layout.courses import Course
+from hwr_layout.pyramid import Pyramid
+
+_SAMPLED_LINES, _SAMPLED_HEIGHTS = 4, 14
+_CONVINCING = 10.0
+"""By this much a flip must outscore the page as it lies. A few letters never do, so that a lone 6 stays a 6."""
+_PLAIN, _SURE = 2.0, 0.96
+"""A pale line of which the finder is less sure must be plainly upright."""
+_PALE = 0.4
+"""Of the contrast of the page's boldest line."""
+
+
+def flips_of(picture: Pyramid, courses: Sequence[Course], choices: Sequence[int] = range(4)) -> int:
+    """The argument of `Frame.flipped` that stands these lines upright. They share a frame."""
+    if not courses:
+        return 0
+    plainest = sorted(courses, key=lambda course: -(course.contrast**2) * course.length / course.height)
+    scores = np.sum([_scores(picture, course) for course in plainest[:_SAMPLED_LINES]], axis=0)
+    for flips in choices:
+        across, down = courses[0].frame.flipped(flips)
+        scores[flips] -= _CONVINCING * (((down / across).imag < 0) + (across.real < -0.3))
+    return max(choices, key=lambda flips: scores[flips])
+
+
+def without_show_through(picture: Pyramid, courses: Sequence[Course]) -> list[Course]:
+    """Pencil may be as pale, but is not mirrored."""
+    boldest = max((course.contrast for course in courses if course.length > 3 * course.height), default=0)
+
+    def shows_through(course: Course) -> bool:
+        upright, _, mirrored, _ = _scores(picture, course)
+        return bool(upright - mirrored < (0 if course.score > _SURE else _PLAIN))
+
+    return [course for course in courses if course.contrast > _PALE * boldest or not shows_through(course)]
+
+
+def _scores(picture: Pyramid, course: Course) -> Floats:
+    knots = max(2, int(course.points.real.searchsorted(course.start.real + _SAMPLED_HEIGHTS * course.height)))
+    return nets.flip_scores(band_of(picture, course._replace(points=course.points[:knots]), WIDE_REACH).ink)

@@ -1,0 +1,1 @@
+"""The nets of `imaging.lines`."""
