@@ -89,7 +89,9 @@ class Pipeline:
     def _clean(self, region: Region, watch: Watch) -> Region:
         links = self._preprocess if region.image.size else []
         first = next(iter(self._segmenters(region)), None)
-        for link in links[:-1] if links and first and links[-1].key in first.step.includes else links:
+        if links and first and links[-1].key in first.step.includes:
+            links = links[:-1]
+        for link in links:
             region = link.call("preprocess", region)
             watch(link.key, [region])
         return region

@@ -11,7 +11,7 @@ import numpy as np
 
 from hwr.arrays import Grey
 from hwr.regions import Place, Region
-from hwr.results import Box
+from hwr.results import Box, Point
 
 _STEEPEST = 60
 """Degrees. Writing that slopes less is on a tilted page, not a turned one."""
@@ -20,8 +20,8 @@ _STEEPEST = 60
 class Placement(NamedTuple):
     boxes: list[Box]
     """One for each word."""
-    polygon: tuple[tuple[int, int], ...]
-    baseline: tuple[tuple[int, int], ...]
+    polygon: tuple[Point, ...]
+    baseline: tuple[Point, ...]
 
 
 def placed(line: Region, words: Sequence[tuple[float, float]], page: Box) -> Placement:
@@ -76,5 +76,5 @@ def _apart(boxes: list[Box], direction: Place) -> list[Box]:
     return [Box(*box) for box in sides]
 
 
-def _on_page(points: Iterable[Place], page: Box) -> tuple[tuple[int, int], ...]:
+def _on_page(points: Iterable[Place], page: Box) -> tuple[Point, ...]:
     return tuple((min(max(round(p.real), 0), page.right), min(max(round(p.imag), 0), page.bottom)) for p in points)

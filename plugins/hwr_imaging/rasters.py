@@ -11,10 +11,6 @@ def halved(image: Grey) -> Grey:
     return cv2.resize(image, (max(1, image.shape[1] // 2), max(1, len(image) // 2)))
 
 
-def grown(image: Grey, width: float, height: float) -> Grey:
-    return cv2.dilate(image, _box(width, height))
-
-
 def opened(image: Grey, width: float, height: float) -> Grey:
     """Without the bright parts that a box of this size does not fit into."""
     return cv2.morphologyEx(image, cv2.MORPH_OPEN, _box(width, height))

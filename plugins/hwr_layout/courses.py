@@ -30,6 +30,10 @@ class Frame(NamedTuple):
         """1 reverses `down`, 2 reverses `across`, and 3, which is a half turn, both."""
         return type(self)(-self.across if flips & 2 else self.across, -self.down if flips & 1 else self.down)
 
+    def crossing(self) -> Self:
+        """That of a line which runs down this one's page."""
+        return type(self)(self.down, -self.across)
+
     def own(self, points: Points) -> Points:
         """Points of the picture, as x across and y down this frame."""
         own: Points = (points / self.across).real + 1j * (points / self.down).real

@@ -71,7 +71,7 @@ def _with_tall_lines(courses: list[Course], scale: float, coarser: list[Course])
 
 def _with_crossing_lines(picture: Pyramid, courses: list[Course], frame: Frame, scale: float) -> list[Course]:
     """The net sees little more than scraps of what runs up a margin, until the page is turned for it."""
-    turned = Frame(frame.down, -frame.across)
+    turned = frame.crossing()
     parts = (_in_frame(part, turned) for part in look(picture, turned, scale) if not _crosses(part, turned))
     for line in joined(parts, 2 * _WORD_GAP):
         if line.length > _FEW_LETTERS * line.height and line.score > _LIKELY:
@@ -105,7 +105,7 @@ def _weight(course: Course) -> float:
 def _in_frame(course: Course, frame: Frame) -> Course:
     """In the page's frame, or, if it runs across that and is more than a letter or two, a quarter turn from it."""
     if _crosses(course, frame) and course.length > _FEW_LETTERS * course.height:
-        frame = Frame(frame.down, -frame.across)
+        frame = frame.crossing()
     points = frame.own(course.path)
     if np.ptp(points.real) < 0.6 * course.length:
         points = points.mean() + np.array([-0.5, 0.5]) * course.length

@@ -8,6 +8,7 @@ import numpy as np
 
 from hwr import UNREADABLE, Floats, Grey
 from hwr_imaging.chance import Random, between, happens, pick
+from hwr_layout.simulator.marks import clouds
 from recipes.common import pen
 from recipes.common.scanning import TALL, strip_of
 
@@ -81,8 +82,7 @@ def _specks(rng: Random, canvas: Grey) -> Grey:
 
 
 def _clouds(rng: Random, canvas: Grey, grain: float) -> Floats:
-    knots = rng.standard_normal((round(TALL / grain) + 2, round(canvas.shape[1] / grain) + 2), np.float32)
-    return cv2.resize(knots, canvas.shape[::-1], interpolation=cv2.INTER_CUBIC)
+    return clouds(rng, canvas.shape, (round(TALL / grain) + 2, round(canvas.shape[1] / grain) + 2))
 
 
 def _stain(rng: Random, canvas: Grey) -> Grey:
