@@ -56,12 +56,14 @@ from .recognizer import load as load
 from .regions import Region as Region
 from .results import DOUBTFUL as DOUBTFUL
 from .results import Box as Box
+from .results import Cell as Cell
 from .results import Column as Column
 from .results import Field as Field
 from .results import Level as Level
 from .results import Line as Line
 from .results import Page as Page
 from .results import Point as Point
+from .results import Table as Table
 from .results import Word as Word
 from .steps import Classifier as Classifier
 from .steps import Extractor as Extractor

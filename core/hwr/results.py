@@ -1,6 +1,8 @@
 """What was read: a page of lines of words, in pixels of the upright source."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import starmap
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct, structs
@@ -81,6 +83,34 @@ class Line(Struct, frozen=True, omit_defaults=True):
     """Its outline. Empty where only its box is known."""
     baseline: tuple[Point, ...] = ()
     """In the direction of reading. Empty where only its box is known."""
+    cell: tuple[int, int] | None = None
+    """Its row and column in the table that has its `block`."""
+    profile: str = ""
+    """The one that read it, where several were given."""
+    language: str = ""
+    """Its BCP 47 tag, where the reader's own does not hold for every line."""
+    rtl: bool = False
+    """It runs from right to left. Its text and words are in logical order all the same."""
+
+
+class Cell(Struct, frozen=True, omit_defaults=True):
+    """A place in a table. What is written there is in the page's lines."""
+
+    row: int
+    column: int
+    box: Box
+    row_span: int = 1
+    column_span: int = 1
+
+
+class Table(Struct, frozen=True, omit_defaults=True):
+    block: int
+    """That of its lines."""
+    box: Box
+    rows: int
+    columns: int
+    cells: tuple[Cell, ...]
+    """Row by row, the empty ones too. They cover each place once."""
 
 
 class Column(Struct, frozen=True, omit_defaults=True):
@@ -143,10 +173,24 @@ class Page(Struct, frozen=True, omit_defaults=True):
     """The source had to be flipped left to right, before it was turned, for its writing to stand upright."""
     pair: int = 0
     """Where a person has said that a front and the back after it are one form, both have this number."""
+    tables: tuple[Table, ...] = ()
+    profile: str = ""
+    """The one that was chosen for it, where none was given."""
 
     @property
     def text(self) -> str:
-        return "\n".join(line.text for line in self.lines)
+        """A table's row is one line of it, with tabs between the cells."""
+        return "".join(
+            _between(before, line) + line.text for before, line in zip((None, *self.lines), self.lines, strict=False)
+        )
+
+    def cells_of(self, table: Table) -> list[tuple[Cell, list[Line]]]:
+        """Each cell with the lines in it."""
+        written: defaultdict[tuple[int, int] | None, list[Line]] = defaultdict(list)
+        for line in self.lines:
+            if line.block == table.block:
+                written[line.cell].append(line)
+        return [(cell, written[cell.row, cell.column]) for cell in table.cells]
 
     @property
     def doubtful(self) -> bool:
@@ -166,17 +210,43 @@ class Page(Struct, frozen=True, omit_defaults=True):
             return {"text": item.text, "confidence": round(item.confidence, 4), "box": list(item.box)}
 
         def line_entry(line: Line) -> dict[str, Any]:
-            return entry(line) | {
-                "block": line.block,
-                "polygon": list(map(list, line.polygon or line.box.corners)),
-                "baseline": list(map(list, self.baseline_of(line))),
-                "words": list(map(entry, line.words)),
-            }
+            return (
+                entry(line)
+                | _named(line.profile)
+                | {
+                    "block": line.block,
+                    "polygon": list(map(list, line.polygon or line.box.corners)),
+                    "baseline": list(map(list, self.baseline_of(line))),
+                    "words": list(map(entry, line.words)),
+                }
+            )
+
+        def cell_entry(cell: Cell, lines: list[Line]) -> dict[str, Any]:
+            least = min((word.confidence for line in lines for word in line.words), default=1.0)
+            text = " ".join(line.text for line in lines)
+            return structs.asdict(cell) | {"text": text, "confidence": round(least, 4), "box": list(cell.box)}
+
+        def table_entry(table: Table) -> dict[str, Any]:
+            cells = list(starmap(cell_entry, self.cells_of(table)))
+            return {"box": list(table.box), "rows": table.rows, "columns": table.columns, "cells": cells}
 
         lines = list(map(line_entry, self.lines))
         size = {"width": self.width, "height": self.height, "turn": self.turn, "mirrored": self.mirrored}
-        page = {"source": self.source, "page": self.page, **size, "text": self.text, "lines": lines}
+        page = {"source": self.source, "page": self.page, **_named(self.profile), **size}
+        page |= {"text": self.text, "lines": lines, "tables": list(map(table_entry, self.tables))}
         if not self.side:
             return page
         fields = [structs.asdict(field) | entry(field) for field in self.fields]
         return page | {"side": self.side, "fields": fields}
+
+
+def _between(before: Line | None, line: Line) -> str:
+    if before is None:
+        return ""
+    if before.block != line.block or not (before.cell and line.cell) or before.cell[0] != line.cell[0]:
+        return "\n"
+    return "\t" * (line.cell[1] - before.cell[1]) or " "
+
+
+def _named(profile: str) -> dict[str, str]:
+    return {"profile": profile} if profile else {}
