@@ -17,7 +17,7 @@ def test_json_has_the_documented_shape_and_source_boxes(toy, cli, save):
     page = json.loads(cli("run", "--profile", toy, "--format", "json", save("a.png", "ab c\nệ")).stdout)
     first, second = page.pop("lines")
     frame = {"width": 66, "height": 50, "turn": 0, "mirrored": False}
-    assert page == {"source": "a.png", "page": 1, **frame, "text": "ab c\nệ"}
+    assert page == {"source": "a.png", "page": 1, **frame, "text": "ab c\nệ", "tables": []}
     assert first.pop("block") == 0 and len(first.pop("polygon")) >= 4 and len(first.pop("baseline")) >= 2
     assert first.pop("words") == [
         {"text": "ab", "confidence": pytest.approx(1, abs=0.01), "box": [7, 10, 33, 20]},
