@@ -23,8 +23,8 @@ _CUT_OFF = 0.3
 """In heights. A line whose middle is nearer than this to the edge was not meant to be in the image."""
 _MOSTLY = 0.55
 """A lone line that has less than this share of the ink is taken out of its cells or rules."""
-_ACCENT = 0.85
-"""In heights. What is nearer than this to a line is one of its marks."""
+_ACCENT, _MARKS = 0.85, 4
+"""In heights. What is nearer than this to a line, and shorter than this, is one of its marks."""
 _SURE = 0.85
 _DOUBTED = (0.65, 0.96)
 """Between these scores of the finder's, the reader has a say in whether a line is writing."""
@@ -80,9 +80,12 @@ def _is_all(rows: list[Row], lone: Lone, picture: Pyramid) -> bool:
     """Whether the image is one line, with at most parts of its neighbours. A reader then does best with all of it."""
     if len(rows) > 1:
         main = max((course for row in rows for course in row), key=lambda course: course.length)
-        middles = ((row[0].path.imag.mean(), row[0].height) for row in rows)
-        inner = (y for y, height in middles if min(y, picture.height - y) > _CUT_OFF * height)
-        return all(abs(y - main.path.imag.mean()) < _ACCENT * main.height for y in inner)
+        middles = ((row[0].path.imag.mean(), row[0]) for row in rows if not any(part is main for part in row))
+        return all(
+            min(y, picture.height - y) <= _CUT_OFF * other.height
+            or (abs(y - main.path.imag.mean()) < _ACCENT * main.height and other.length < _MARKS * main.height)
+            for y, other in middles
+        )
     if lone.box[2] < 0.7 * lone.box[3]:  # a tall stack, of which the finder may have seen a part
         return True
     own = 0.0

@@ -110,3 +110,8 @@ def test_a_stray_dash_far_above_does_not_hide_a_declared_line(read, sheet):
     page = sheet(700, 420, ("hôm nay trời đẹp quá", 30, 370))
     page[10:13, 560:585] = page[14:17, 640:665] = 0
     assert read(page, level="line").text == "hôm nay trời đẹp quá"
+
+
+def test_two_long_lines_that_nearly_touch_are_not_one(find_lines, write, sheet):
+    ink = write(f"{SENTENCE}, {SENTENCE}")
+    assert len(find_lines(sheet(ink.shape[1] + 20, 84, (ink, 10, 27), (ink[:, :700], 10, 57)))) == 2
