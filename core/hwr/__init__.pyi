@@ -27,6 +27,7 @@ from .files import read_text as read_text
 from .formats import FORMATS as FORMATS
 from .formats import Context as Context
 from .formats import Format as Format
+from .frames import Frame as Frame
 from .hooks import API_VERSION as API_VERSION
 from .hooks import Offers as Offers
 from .hooks import hookimpl as hookimpl

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, BinaryIO
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from hwr import plugins
 from hwr.errors import InputError, PluginError, UsageError
@@ -51,6 +51,19 @@ class Format(Struct, frozen=True):
     """It has a row for each record, which may come from several inputs."""
     other_suffixes: tuple[str, ...] = ()
     """Those of an output's name that also ask for it."""
+    title: str = ""
+    """What people call it, where that is not its name."""
+    languages: tuple[str, ...] = ()
+    """Their BCP 47 tags, where it is of use for some only."""
+    table_writer: str = ""
+    """Takes the place of `writer` under `--tables`."""
+
+    def of_tables(self) -> "Format":
+        """The same format, holding only the pages' tables."""
+        if not self.table_writer:
+            able = " or ".join(name for name, each in FORMATS.items() if each.table_writer)
+            raise UsageError(f"tables alone are written as {able}; without that option, {self.suffix} has all the text")
+        return structs.replace(self, writer=self.table_writer)
 
     def write(self, pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
         """Write pages as they come. `out` may be a pipe, and is left open."""
@@ -97,6 +110,6 @@ def choose_format(asked: str | None, output_name: str, usual: str) -> Format:
         for suffix in (each.suffix, *each.other_suffixes)
         if name.endswith(suffix)
     ]
-    if not fitting and name.endswith((".xml", ".html", ".xls", ".doc", ".docx", ".jpg", ".jpeg")):
+    if not fitting and name.endswith((".xml", ".html", ".xls", ".doc", ".jpg", ".jpeg")):
         raise UsageError(f"give --format for {output_name}: one of {', '.join(FORMATS)}")
     return plugins.follow("formats", max(fitting)[-1] if fitting else usual, Format)

@@ -92,6 +92,10 @@ class Line(Struct, frozen=True, omit_defaults=True):
     rtl: bool = False
     """It runs from right to left. Its text and words are in logical order all the same."""
 
+    @property
+    def doubtful(self) -> bool:
+        return any(word.confidence < DOUBTFUL for word in self.words)
+
 
 class Cell(Struct, frozen=True, omit_defaults=True):
     """A place in a table. What is written there is in the page's lines."""
@@ -194,14 +198,18 @@ class Page(Struct, frozen=True, omit_defaults=True):
 
     @property
     def doubtful(self) -> bool:
-        unsure = any(word.confidence < DOUBTFUL for line in self.lines for word in line.words)
-        return unsure or any(field.doubtful for field in self.fields)
+        return any(line.doubtful for line in self.lines) or any(field.doubtful for field in self.fields)
 
     def baseline_of(self, line: Line) -> tuple[Point, ...]:
-        """Its own, or else the edge of its box that the writing stands on."""
+        """In the direction of reading."""
+        return self.foot_of(line)[:: -1 if line.rtl else 1]
+
+    def foot_of(self, line: Line) -> tuple[Point, ...]:
+        """Its baseline, or else the edge of its box that the writing stands on, from the left of the upright line."""
         left, top, right, bottom = line.box
         corners = (Box(right, top, left, bottom) if self.mirrored else line.box).corners
-        return line.baseline or (corners[(self.turn // 90 + 3) % 4], corners[(self.turn // 90 + 2) % 4])
+        own = line.baseline[:: -1 if line.rtl else 1]
+        return own or (corners[(self.turn // 90 + 3) % 4], corners[(self.turn // 90 + 2) % 4])
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `hwr run --format json` prints."""
@@ -212,7 +220,7 @@ class Page(Struct, frozen=True, omit_defaults=True):
         def line_entry(line: Line) -> dict[str, Any]:
             return (
                 entry(line)
-                | _named(line.profile)
+                | _stated(profile=line.profile, language=line.language, rtl=line.rtl, cell=list(line.cell or ()))
                 | {
                     "block": line.block,
                     "polygon": list(map(list, line.polygon or line.box.corners)),
@@ -228,11 +236,11 @@ class Page(Struct, frozen=True, omit_defaults=True):
 
         def table_entry(table: Table) -> dict[str, Any]:
             cells = list(starmap(cell_entry, self.cells_of(table)))
-            return {"box": list(table.box), "rows": table.rows, "columns": table.columns, "cells": cells}
+            return structs.asdict(table) | {"box": list(table.box), "cells": cells}
 
         lines = list(map(line_entry, self.lines))
         size = {"width": self.width, "height": self.height, "turn": self.turn, "mirrored": self.mirrored}
-        page = {"source": self.source, "page": self.page, **_named(self.profile), **size}
+        page = {"source": self.source, "page": self.page, **_stated(profile=self.profile), **size}
         page |= {"text": self.text, "lines": lines, "tables": list(map(table_entry, self.tables))}
         if not self.side:
             return page
@@ -248,5 +256,5 @@ def _between(before: Line | None, line: Line) -> str:
     return "\t" * (line.cell[1] - before.cell[1]) or " "
 
 
-def _named(profile: str) -> dict[str, str]:
-    return {"profile": profile} if profile else {}
+def _stated(**values: object) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value}

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from hwr import Frame as Frame
+
 Points: TypeAlias = NDArray[np.complexfloating[Any, Any]]
 
 CORE = 0.3
@@ -14,33 +16,6 @@ _LEVEL = 0.35
 """In heights: how far above or below the end of a line its continuation may begin."""
 _ALIKE = 1.6
 """The largest ratio between the heights of two parts of one line."""
-
-
-class Frame(NamedTuple):
-    """The directions in the picture in which writing runs and lines follow each other. Both have length 1."""
-
-    across: complex = 1
-    down: complex = 1j
-
-    @classmethod
-    def along(cls, across: complex) -> Self:
-        return cls(across, 1j * across)
-
-    def flipped(self, flips: int) -> Self:
-        """1 reverses `down`, 2 reverses `across`, and 3, which is a half turn, both."""
-        return type(self)(-self.across if flips & 2 else self.across, -self.down if flips & 1 else self.down)
-
-    def crossing(self) -> Self:
-        """That of a line which runs down this one's page."""
-        return type(self)(self.down, -self.across)
-
-    def own(self, points: Points) -> Points:
-        """Points of the picture, as x across and y down this frame."""
-        own: Points = (points / self.across).real + 1j * (points / self.down).real
-        return own
-
-    def in_picture(self, points: Points) -> Points:
-        return points.real * self.across + points.imag * self.down
 
 
 class Course(NamedTuple):

@@ -4,7 +4,7 @@ import hwr
 
 HWR_API = 1
 
-WYLIE = hwr.Format("hwr_tibetan.wylie:write_wylie", ".wylie.txt")
+WYLIE = hwr.Format("hwr_tibetan.wylie:write_wylie", ".wylie.txt", title="Wylie", languages=("bo", "dz"))
 
 
 @hwr.hookimpl

@@ -1,11 +1,12 @@
 import cmath
 import io
 import math
+from itertools import takewhile
 
 import pytest
 from msgspec import structs
 
-from hwr import Box, Line, Page, Word
+from hwr import Box, Cell, Line, Page, Table, Word
 from hwr.exports import FORMATS, Context
 
 
@@ -79,3 +80,28 @@ def tilt():
         return Page(page.source, 1, 1200, 1200, lines, round(degrees / 90) * 90 % 360, mirrored=mirrored)
 
     return tilted
+
+
+@pytest.fixture(scope="session")
+def table_page():
+    """A page with one table. `<` and `^` are covered by the cell before or above, `/` parts lines, `?` marks doubt."""
+
+    def table_page(*rows, source="marks.jpg", page=1, rtl=False):
+        grid = [row.split("|") for row in rows]
+        width, cells, lines = len(grid[0]), [], []
+        for row, texts in enumerate(grid):
+            for column, text in enumerate(texts):
+                if text in ("<", "^"):
+                    continue
+                across = 1 + len(list(takewhile("<".__eq__, texts[column + 1 :])))
+                down = 1 + len(list(takewhile("^".__eq__, (below[column] for below in grid[row + 1 :]))))
+                left, top = 50 + 300 * (width - column - across if rtl else column), 100 + 100 * row
+                cells.append(Cell(row, column, Box(left, top, left + 300 * across, top + 100 * down), down, across))
+                for number, part in enumerate(filter(None, text.rstrip("?").split("/"))):
+                    box = Box(left + 10, top + 5 + 45 * number, left + 10 + 12 * len(part), top + 45 + 45 * number)
+                    word = Word(part, 0.4 if text.endswith("?") else 0.99, box)
+                    lines.append(Line(part, word.confidence, box, (word,), 1, cell=(row, column), rtl=rtl))
+        table = Table(1, Box.around(cell.box for cell in cells), len(grid), width, tuple(cells))
+        return Page(source, page, 300 * width + 100, 2400, tuple(lines), tables=(table,))
+
+    return table_page

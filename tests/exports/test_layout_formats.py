@@ -1,7 +1,9 @@
 import json
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
+from string import ascii_lowercase
 
 import pytest
 from hypothesis import given
@@ -165,3 +167,51 @@ def test_no_text_or_name_adds_markup(export, make_page, text, name):
     (line,) = plain.lines
     odd = structs.replace(line, text=text, words=(structs.replace(line.words[0], text=text),))
     assert tags(structs.replace(plain, source=text, lines=(odd,))) == tags(plain)
+
+
+def test_a_table_is_one_in_each_layout_format(export, table_page, make_page):
+    page = table_page("Họ tên|Điểm|<", "^|Toán|Văn", "An/Bình||8,5")
+    page = structs.replace(page, lines=make_page("Bảng điểm").lines + page.lines)
+    texts = ["Họ tên", "Điểm", "Toán", "Văn", "An Bình", "", "8,5"]
+
+    schema("pagecontent.xsd").assertValid(root := etree.fromstring(export("page", [page])))
+    [table] = root.iter("{*}TableRegion")
+    assert (table.get("rows"), table.get("columns")) == ("3", "3")
+    assert [" ".join(cell.findtext("{*}TextEquiv/{*}Unicode").split()) for cell in table[1:]] == texts
+    roles = ["".join(role.attrib.values()) for role in table.iter("{*}TableCellRole")]
+    assert roles == ["0021", "0112", "1111", "1211", "2011", "2111", "2211"]
+
+    schema("alto-4-4.xsd").assertValid(root := etree.fromstring(export("alto", [page])))
+    [table] = root.iterfind(".//{*}ComposedBlock[@TYPE='table']")
+    assert [" ".join(word.get("CONTENT") for word in cell.iter("{*}String")) for cell in table] == texts
+
+    [table] = html.fromstring(export("hocr", [page])).xpath("//table[@class='ocr_table']")
+    assert [" ".join(cell.text_content().split()) for cell in table.iter("td")] == texts
+    assert [(cell.get("rowspan"), cell.get("colspan")) for cell in table[0]] == [("2", "1"), ("1", "2")]
+
+    assert export("text", [page]).decode().splitlines()[:2] == ["Bảng điểm", "Họ tên\tĐiểm"]
+
+
+def test_each_line_has_its_language_and_direction(export, make_page):
+    page = make_page("Việt", "ཀ་|ཁ", "שלום")
+    own = ({}, {"language": "bo"}, {"language": "he", "rtl": True})
+    page = structs.replace(page, lines=tuple(structs.replace(a, **b) for a, b in zip(page.lines, own, strict=True)))
+
+    def stated(name, tag, *attributes):
+        root = etree.fromstring(export(name, [page], language="vi"))
+        if name != "hocr":
+            schema({"alto": "alto-4-4.xsd", "page": "pagecontent.xsd"}[name]).assertValid(root)
+        return [tuple(map(line.get, attributes)) for line in root.iterfind(f".//{{*}}{tag}")]
+
+    expected = [("vi", None), ("bo", None), ("he", "rtl")]
+    assert stated("alto", "TextLine", "LANG", "BASEDIRECTION") == expected
+    assert stated("hocr", "span[@class='ocr_line']", "lang", "dir") == expected
+    names = [("Vietnamese", None), ("Tibetan", None), ("Hebrew", "right-to-left")]
+    assert stated("page", "TextLine", "primaryLanguage", "readingDirection") == names
+
+
+def test_page_is_valid_in_any_language(export, make_page):
+    [line] = (page := make_page("a")).lines
+    tags = ["und", "sr-Latn", *map("".join, product(ascii_lowercase, repeat=2))]
+    page = structs.replace(page, lines=tuple(structs.replace(line, language=tag) for tag in tags))
+    schema("pagecontent.xsd").assertValid(etree.fromstring(export("page", [page])))

@@ -88,7 +88,7 @@ def test_a_model_is_loaded_once(api, png, monkeypatch):
         (b"words", {}, "number.png: not a PNG"),
         (b"", {}, "empty"),
         (b"%PDF-1.7 and no more", {}, "damaged"),
-        (None, {"format": "docx"}, "format"),
+        (None, {"format": "odt"}, "format"),
         (None, {"pattern": "("}, "pattern"),
     ],
 )

@@ -24,6 +24,7 @@ def command(
     format_name: Annotated[
         str | None, Option("--format", "-f", metavar="NAME", help=f"One of {', '.join(FORMATS)}.")
     ] = None,
+    tables: Annotated[bool, Option("--tables", help="Write only the tables, as csv or xlsx.")] = False,
     output: Annotated[
         str | None, Option("--output", "-o", metavar="PATH", help="A file, or a folder for a file to each input.")
     ] = None,
@@ -55,7 +56,9 @@ def command(
 
     inputs = list_inputs(sources)
     target = Path(output) if output and output != "-" else None
-    chosen = choose_format(format_name, target.name if target and not target.is_dir() else "", reader.usual_format)
+    name = target.name if target and not target.is_dir() else ""
+    chosen = choose_format(format_name, name, "csv" if tables else reader.usual_format)
+    chosen = chosen.of_tables() if tables else chosen
     to_folder = target is not None and _is_folder(str(output), [item.source for item in inputs] == sources[:1])
     named = not to_folder
     if target and to_folder and chosen.spreadsheet and reader.sheet_name:

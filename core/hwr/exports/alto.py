@@ -4,7 +4,17 @@ from collections.abc import Iterable, Mapping
 from typing import BinaryIO
 from xml.etree.ElementTree import Element, indent
 
-from hwr.exports.markup import VERSION, XML_DECLARATION, add, blocks_of, clockwise_turn, file_name, serialised
+from hwr.exports.markup import (
+    VERSION,
+    XML_DECLARATION,
+    Block,
+    add,
+    blocks_of,
+    clockwise_turn,
+    file_name,
+    language_of,
+    serialised,
+)
 from hwr.exports.scratch import assembled
 from hwr.formats import Context
 from hwr.results import Box, Line, Page, Point
@@ -21,7 +31,7 @@ def write_alto(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
     with assembled(out) as path, path.open("wb") as layout:
         for number, page in enumerate(pages, 1):
             first_pages.setdefault(page.source, f"page_{number}")
-            layout.write(serialised(_page(page, f"page_{number}", context.language)))
+            layout.write(serialised(_page(page, f"page_{number}", context)))
         if first_pages:  # the schema has no document without a page
             layout.write(b"</Layout>\n</alto>\n")
             layout.flush()
@@ -44,22 +54,32 @@ def _description(first_pages: Mapping[str, str]) -> Element:
     return root
 
 
-def _page(page: Page, key: str, language: str) -> Element:
-    root = add(None, "Page", ID=key, PHYSICAL_IMG_NR=page.page, WIDTH=page.width, HEIGHT=page.height, LANG=language)
+def _page(page: Page, key: str, context: Context) -> Element:
+    root = add(None, "Page", ID=key, PHYSICAL_IMG_NR=page.page, WIDTH=page.width, HEIGHT=page.height)
+    root.set("LANG", language_of(page, context))
     if page.turn:
         root.set("ROTATION", str(clockwise_turn(page) % 360))
     space = add(root, "PrintSpace", **_position(Box(0, 0, page.width, page.height)))
-    for block_number, (box, lines) in enumerate(blocks_of(page), 1):
-        block_key = f"{key}_block_{block_number}"
-        block = add(space, "TextBlock", ID=block_key, **_position(box))
-        for number, line in enumerate(lines, 1):
-            _add_line(block, page, line, f"{block_key}_line_{number}")
+
+    def add_text(parent: Element, key: str, block: Block) -> None:
+        element = add(parent, "TextBlock", ID=key, **_position(block.box))
+        for number, line in enumerate(block.lines, 1):
+            _add_line(element, page, line, f"{key}_line_{number}", line.language or context.language)
+
+    for number, block in enumerate(blocks_of(page), 1):
+        if not block.table:
+            add_text(space, f"{key}_block_{number}", block)
+            continue
+        table = add(space, "ComposedBlock", ID=f"{key}_block_{number}", TYPE="table", **_position(block.box))
+        for cell, inside in block.cells:
+            add_text(table, f"{key}_block_{number}_row_{cell.row}_column_{cell.column}", inside)
     indent(root)
     return root
 
 
-def _add_line(block: Element, page: Page, line: Line, key: str) -> None:
-    element = add(block, "TextLine", ID=key, **_position(line.box), BASELINE=_points(page.baseline_of(line)))
+def _add_line(block: Element, page: Page, line: Line, key: str, language: str) -> None:
+    element = add(block, "TextLine", ID=key, **_position(line.box), BASELINE=_points(page.foot_of(line)))
+    element.attrib |= {"LANG": language} | ({"BASEDIRECTION": "rtl"} if line.rtl else {})
     add(add(element, "Shape"), "Polygon", POINTS=_points(line.polygon or line.box.corners))
     for index, word in enumerate(line.words):
         if index and not word.joined:

@@ -1,7 +1,9 @@
-"""Where a line's words lie along it, however it slopes. Points are complex numbers x + yj, in the source's pixels."""
+"""Where lines and words lie, however they slope. Points are complex numbers x + yj, in the source's pixels."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from hwr.frames import Frame
 from hwr.results import Box, Line, Page, Point
 
 _LEAST_HEIGHT = 0.3  # of a word's box, which a slope may not explain away
@@ -16,46 +18,39 @@ class Span(NamedTuple):
     height: float
 
 
-class Frame(NamedTuple):
-    """A line's own axes, each one pixel long."""
+def frame_of(page: Page, lines: Iterable[Line]) -> Frame:
+    """Along their baselines, from end to end."""
+    run = sum(complex(*baseline[-1]) - complex(*baseline[0]) for baseline in map(page.foot_of, lines)) or 1
+    return Frame.along(run / abs(run)).flipped(page.mirrored)
 
-    along: complex
-    up: complex
 
-    @classmethod
-    def of(cls, page: Page, line: Line) -> "Frame":
-        """Along the baseline, from end to end."""
-        baseline = page.baseline_of(line)
-        run = complex(*baseline[-1]) - complex(*baseline[0]) or 1
-        along = run / abs(run)
-        return cls(along, along * (1j if page.mirrored else -1j))
+def squared(frame: Frame) -> Frame:
+    """The nearest that lies along the picture's edges."""
+    across = max((1, 1j, -1, -1j), key=lambda axis: (frame.across / axis).real)
+    return Frame(across, across * frame.down / frame.across)
 
-    def squared(self) -> "Frame":
-        """The nearest that lies along the picture's edges."""
-        along = max((1, 1j, -1, -1j), key=lambda axis: (self.along / axis).real)
-        return Frame(along, along * self.up / self.along)
 
-    def point(self, along: float, up: float) -> complex:
-        return along * self.along + up * self.up
+def span_of(box: Box, frame: Frame) -> Span:
+    """A word's box is upright, and ends where the word does along the nearer of the picture's axes."""
+    cosine, sine = sorted((abs(frame.across.real), abs(frame.across.imag)), reverse=True)
+    length, depth = (box.width, box.height) if cosine == abs(frame.across.real) else (box.height, box.width)
+    centre, reach = frame.own(centre_of(box)), length / cosine / 2
+    height = max(depth * cosine - length * sine, _LEAST_HEIGHT * depth)
+    return Span(centre.real - reach, centre.real + reach, centre.imag, height)
 
-    def span(self, box: Box) -> Span:
-        """A word's box is upright, and ends where the word does along the nearer of the picture's axes."""
-        cosine, sine = sorted((abs(self.along.real), abs(self.along.imag)), reverse=True)
-        length, depth = (box.width, box.height) if cosine == abs(self.along.real) else (box.height, box.width)
-        centre = complex(box.left + box.right, box.top + box.bottom) / 2
-        place, reach = (centre / self.along).real, length / cosine / 2
-        height = max(depth * cosine - length * sine, _LEAST_HEIGHT * depth)
-        return Span(place - reach, place + reach, (centre / self.up).real, height)
+
+def centre_of(box: Box) -> complex:
+    return complex(box.left + box.right, box.top + box.bottom) / 2
 
 
 def word_outlines(page: Page, line: Line) -> list[list[Point]]:
     """Four corners for each word, inside its box."""
-    frame = Frame.of(page, line)
+    frame = frame_of(page, [line])
     outlines = []
     for word in line.words:
-        start, end, middle, height = frame.span(box := word.box)
-        top, bottom = middle + height / 2, middle - height / 2
-        corners = (frame.point(*corner) for corner in ((start, top), (end, top), (end, bottom), (start, bottom)))
+        start, end, middle, height = span_of(box := word.box, frame)
+        top, bottom = middle - height / 2, middle + height / 2
+        corners = (frame.in_picture(complex(*at)) for at in ((start, top), (end, top), (end, bottom), (start, bottom)))
         outlines.append([(_clamp(z.real, box.left, box.right), _clamp(z.imag, box.top, box.bottom)) for z in corners])
     return outlines
 

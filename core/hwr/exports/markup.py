@@ -1,14 +1,17 @@
 """What the formats that describe a page's layout share."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from itertools import groupby
 from pathlib import PurePath
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, tostring
 
+from hwr.formats import Context
 from hwr.readings import UNREADABLE
-from hwr.results import Box, Line, Page
+from hwr.results import Box, Cell, Line, Page, Table
 
 XML_DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
 VERSION = version("hwr")
@@ -34,12 +37,43 @@ def serialised(element: Element, short_empty_elements: bool = True) -> bytes:
     return legal_text(tostring(element, "unicode", short_empty_elements=short_empty_elements)).encode() + b"\n"
 
 
-def blocks_of(page: Page) -> Iterator[tuple[Box, list[Line]]]:
-    """The runs of lines that share a block, in the order of the text, each with its box."""
-    for _, run in groupby((line for line in page.lines if line.words), lambda line: line.block):
-        lines = list(run)
-        points = (Box(x, y, x, y) for line in lines for x, y in line.polygon)
-        yield Box.around([*(line.box for line in lines), *points]), lines
+class Block(NamedTuple):
+    box: Box
+    lines: list[Line]
+    table: Table | None = None
+    cells: Sequence[tuple[Cell, "Block"]] = ()
+
+
+def blocks_of(page: Page) -> Iterator[Block]:
+    """In the order of the text: each run of lines that share a block, and each table. Tables with no text come last."""
+    tables = {table.block: table for table in page.tables}
+    unseen = dict(tables)
+    for number, run in groupby((line for line in page.lines if line.words), lambda line: line.block):
+        if number not in tables:
+            yield _block(list(run))
+        elif table := unseen.pop(number, None):
+            yield _table(page, table)
+    yield from (_table(page, table) for table in unseen.values())
+
+
+def _block(lines: list[Line], *boxes: Box) -> Block:
+    points = (Box(x, y, x, y) for line in lines for x, y in line.polygon)
+    return Block(Box.around([*boxes, *(line.box for line in lines), *points]), lines)
+
+
+def _table(page: Page, table: Table) -> Block:
+    """Writing may cross a cell's walls, and the formats want a line to lie within what holds it."""
+    cells = [(cell, _block([line for line in lines if line.words], cell.box)) for cell, lines in page.cells_of(table)]
+    box = Box.around([table.box, *(block.box for _, block in cells)])
+    return Block(box, [line for _, block in cells for line in block.lines], table, cells)
+
+
+def language_of(page: Page, context: Context) -> str:
+    """That of most of its text."""
+    lengths: Counter[str] = Counter({context.language: 0})
+    for line in page.lines:
+        lengths[line.language or context.language] += len(line.text)
+    return lengths.most_common(1)[0][0]
 
 
 def numbered(pages: Iterable[Page]) -> Iterator[tuple[int, Page]]:

@@ -12,6 +12,7 @@ from pikepdf import Dictionary, Job, Matrix, Name, Object, PasswordError, Pdf, P
 from pikepdf import Page as PdfPage
 
 from hwr.errors import InputError
+from hwr.exports.markup import language_of
 from hwr.exports.pdf_pictures import MIRROR, add_picture_page
 from hwr.exports.pdf_text import TextLayers
 from hwr.exports.scratch import assembled
@@ -38,7 +39,7 @@ def write_pdf(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
         for _, entries in groupby(enumerate((page, context.scan(page)) for page in pages), part_of):
             part = whole.with_name(f"{len(parts)}.pdf")
             try:
-                _write_part((entry for _, entry in entries), part, context.language, failures)
+                _write_part((entry for _, entry in entries), part, context, failures)
             except InputError as failure:
                 failures.append(failure)
             parts += [part] * part.exists()
@@ -51,12 +52,12 @@ def write_pdf(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
             _merge(parts, whole)
 
 
-def _write_part(entries: Iterator[tuple[Page, Scan]], path: Path, language: str, failures: list[InputError]) -> None:
+def _write_part(entries: Iterator[tuple[Page, Scan]], path: Path, context: Context, failures: list[InputError]) -> None:
     """A picture that fails is added to `failures`. A PDF fails as a whole."""
     _, source = first = next(entries)
     try:
         with _opened(source) if source.is_pdf else Pdf.new() as pdf:
-            layers = TextLayers(pdf)
+            layers = TextLayers(pdf, context.language)
             targets = list(pdf.pages)
             for page, scan in chain([first], entries):
                 try:
@@ -70,7 +71,7 @@ def _write_part(entries: Iterator[tuple[Page, Scan]], path: Path, language: str,
                     target.Rotate = -page.turn % 360
             layers.finish()
             if Name.Lang not in pdf.Root:
-                pdf.Root.Lang = language
+                pdf.Root.Lang = language_of(first[0], context)
             if pdf.pages:
                 _save(pdf, path)
     except (PdfError, PasswordError, IndexError) as cause:

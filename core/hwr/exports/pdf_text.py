@@ -12,7 +12,7 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from pikepdf import Dictionary, Matrix, Name, Object, Pdf
 
 from hwr.errors import OutputError
-from hwr.exports.geometry import Frame
+from hwr.exports.geometry import frame_of, span_of, squared
 from hwr.exports.markup import legal_text
 from hwr.results import Line, Page
 
@@ -39,8 +39,8 @@ endcmap CMapName currentdict /CMap defineresource pop end end"""
 class TextLayers:
     """Makes the text layers of one PDF. They share a font whose glyphs are blank, so it serves every script."""
 
-    def __init__(self, pdf: Pdf) -> None:
-        self._pdf = pdf
+    def __init__(self, pdf: Pdf, language: str) -> None:
+        self._pdf, self._language = pdf, language
         self._codes: dict[tuple[str, float], int] = {}
         self._font = pdf.make_indirect(Dictionary(Type=Name.Font, Subtype=Name.Type0, Encoding=Name("/Identity-H")))
 
@@ -67,19 +67,21 @@ class TextLayers:
         self._font.DescendantFonts = [_blank_glyphs(self._pdf, [round(ems * _EM) for _, ems in self._codes])]
 
     def _line(self, page: Page, line: Line) -> str:
-        frame = Frame.of(page, line)
-        spans = [frame.span(word.box) for word in line.words]
-        height, square = median(span.height for span in spans), frame.squared()
-        if (spans[-1].end - spans[0].start) * abs((frame.along / square.along).imag) < _LEVEL * height:
-            frame, spans = square, [square.span(word.box) for word in line.words]
+        frame = frame_of(page, [line])
+        spans = [span_of(word.box, frame) for word in line.words]
+        height, square = median(span.height for span in spans), squared(frame)
+        if abs((spans[-1].end - spans[0].start) * (frame.across / square.across).imag) < _LEVEL * height:
+            frame, spans = square, [span_of(word.box, square) for word in line.words]
         start, end = min(span.start for span in spans), max(span.end for span in spans)
         # Stacked letters take little width each, so the type is no larger than lets them all fit.
         size = max(0.1, min(height, (end - start) / len(line.text) / _CROWDED))
-        origin = frame.point(start, median(span.middle for span in spans) - size * (_ASCENT + _DESCENT) / 2 / _EM)
+        baseline = median(span.middle for span in spans) + size * (_ASCENT + _DESCENT) / 2 / _EM
+        origin = frame.in_picture(complex(start, baseline)) - 1j * page.height
         lefts = [(span.start - start) / size for span in spans]
         codes = "".join(self._code(*entry) for entry in _stretched(line, lefts, (end - start) / size))
-        matrix = " ".join(f"{z.real:.4f} {-z.imag:.4f}" for z in (*frame, origin - 1j * page.height))  # y runs up
-        return f"/Text {size:.2f} Tf {matrix} Tm <{codes}> Tj"
+        matrix = " ".join(f"{z.real:.4f} {-z.imag:.4f}" for z in (frame.across, -frame.down, origin))  # y runs up
+        language = (line.language or self._language).encode().hex()
+        return f"/Span <</Lang <{language}>>> BDC /Text {size:.2f} Tf {matrix} Tm <{codes}> Tj EMC"
 
     def _code(self, character: str, width: float) -> str:
         code = self._codes.setdefault((character, width), len(self._codes) + 1)

@@ -17,7 +17,7 @@ def write_lines(lines: Iterable[str], out: BinaryIO) -> None:
 
 def write_text(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
     for page in pages:
-        write_lines((line.text for line in page.lines), out)
+        write_lines([page.text] if page.lines else [], out)
 
 
 def write_json(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:

@@ -8,12 +8,15 @@ from typing import NamedTuple
 
 from hwr.exports.copies import Copy, copies_of, is_two_sided
 from hwr.formats import Context
-from hwr.results import DOUBTFUL, Box, Column, Field, Page
+from hwr.results import Box, Column, Field, Page
 
 
 class Cell(NamedTuple):
     value: str | int | float | Decimal | date = ""
     doubtful: bool = False
+    rows: int = 1
+    columns: int = 1
+    """How many it spans. The other places that it covers have a cell with 0 of each."""
 
 
 def header_of(context: Context) -> list[str]:
@@ -47,8 +50,11 @@ def _line_rows(page: Page) -> Iterator[dict[str, Cell]]:
     if not page.lines:
         yield _place(page)
     for number, line in enumerate(page.lines, 1):
-        doubtful = any(word.confidence < DOUBTFUL for word in line.words)
-        reading = {"line": Cell(number), "text": Cell(line.text, doubtful), "confidence": _rounded(line.confidence)}
+        reading = {
+            "line": Cell(number),
+            "text": Cell(line.text, line.doubtful),
+            "confidence": _rounded(line.confidence),
+        }
         yield _place(page) | reading | {edge: Cell(pixels) for edge, pixels in line.box._asdict().items()}
 
 

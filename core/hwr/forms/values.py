@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from datetime import date
-from decimal import Decimal
 
 from hwr import plugins
+from hwr.exports.numbers import number_of
 from hwr.readings import UNREADABLE
 from hwr.results import Box, Column, Field
 
@@ -63,14 +63,10 @@ def _parts(column: Column) -> list[tuple[str, int]]:
 
 
 def _amount(text: str, column: Column) -> str:
-    point = column.notation
-    grouping = "." if point == "," else ","
     bare = re.sub(r" ?([.,-]) ?", r"\1", _without_currency(text))
-    match = re.fullmatch(rf"(-?)(\d+|[1-9]\d{{0,2}}(?:[{grouping} ]\d{{3}})+)(?:[{point}](\d+|-))?", bare)
-    if not match:
-        raise ValueError(f"is not an amount whose decimal mark is '{point}'")
-    sign, whole, fraction = match.groups("")
-    return f"{Decimal(sign + re.sub('[^0-9]', '', whole) + '.' + fraction.strip('-')):f}"
+    if (amount := number_of(bare.removesuffix(f"{column.notation}-"), column.notation)) is None:
+        raise ValueError(f"is not an amount whose decimal mark is '{column.notation}'")
+    return f"{amount:f}"
 
 
 def _without_currency(text: str) -> str:
