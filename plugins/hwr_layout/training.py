@@ -67,7 +67,9 @@ def cleaner_loss(net: nn.Module, batch: Batch) -> torch.Tensor:
     """Only ink counts, by its darkness: it is all the same whether paper is kept."""
     bands, own = (each[:, None] / 255 for each in batch)
     logits = functional.pixel_shuffle(net(1 - bands), 2).float()
-    weights = bands + own + 0.01  # a stroke that is lost does more harm than one that is left
+    # A stroke that is lost does more harm than one that is left, and a full stop as much as a letter.
+    loneliness = (0.45 / (functional.avg_pool2d((own > 0.1).float(), 9, 1, 4) + 0.01)).square().clamp(1, 25)
+    weights = bands + own * loneliness + 0.01
     kept = ((own + 0.02) / (bands + 0.1)).clamp(max=1).maximum((own > 0.3).float())
     return functional.binary_cross_entropy_with_logits(logits, kept, weights, reduction="sum") / weights.sum()
 

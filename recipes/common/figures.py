@@ -16,10 +16,11 @@ _MID_X_HEIGHT = 0.22
 
 
 class Figures:
-    def __init__(self, folder: Path, lettering: Lettering) -> None:
+    def __init__(self, folder: Path, lettering: Lettering, *more: dict[str, list[Grey]]) -> None:
+        """`more` are further banks of ink, by digit."""
         self._lettering = lettering
         mnist, usps = (glyph_rows.bank(data.glyphs(folder / f"digits/{name}-train.npz")) for name in ("mnist", "usps"))
-        self._banks = [mnist, mnist, mnist, mnist, usps]
+        self._banks = [mnist, mnist, mnist, mnist, usps, *more]
 
     def write(self, rng: Random, text: str) -> Grey:
         thinning = rng.uniform(0.05, 0.75) if happens(rng, 0.6 if len(text) > 1 else 0.3) else 0

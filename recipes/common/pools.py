@@ -59,6 +59,20 @@ def _page(picture: Path, lines: list[Outlined]) -> Page:
     return Page(image, [line for line in inside if np.ptp(line.outline, axis=0).min() > 6])
 
 
+def old_digits(pools: Path) -> dict[str, list[hwr.Grey]]:
+    """The ink of DIDA's, from Swedish registers. Those that run into a neighbour are left out."""
+    bank: dict[str, list[hwr.Grey]] = {}
+    for path in sorted(pools.glob("Digit-String-Recognition/PostalCodeRecognition/data/?/*")):
+        ink = ~flatten(hwr.load_image(path).image)
+        count, labels, boxes, _ = cv2.connectedComponentsWithStats((ink > 70).view(np.uint8))
+        if count > 1:
+            left, top, width, height, area = boxes[largest := 1 + boxes[1:, 4].argmax()]
+            if 0 < left < ink.shape[1] - width and height > 0.55 * len(ink) and area > 0.8 * boxes[1:, 4].sum():
+                own = ink * cv2.dilate((labels == largest).view(np.uint8), np.ones((3, 3), np.uint8))
+                bank.setdefault(path.parent.name, []).append(own[top : top + height, left : left + width])
+    return bank
+
+
 def decisions(pools: Path) -> Iterator[pypdfium2.PdfDocument]:
     """Vietnamese official decisions, some scanned and some born digital, less those that test sets hold."""
     for path in sorted((pools / "OCR_Vietocr/data/raw_data").iterdir()):

@@ -53,6 +53,17 @@ def _stacked(rng: Random, strip: Grey) -> Grey:
     return np.vstack([np.pad(strip[:, start : start + length], ((0, gap), (0, 0))) for start in starts])
 
 
+def walled(rng: Random, strip: Grey) -> Grey:
+    """Cropped with a wall of its cell or both, which are taller than any stroke, and perhaps with its rules."""
+    strip = np.pad(strip, [(between(rng, 7, 30), between(rng, 7, 30)), (between(rng, 10, 50), between(rng, 10, 50))])
+    (rows, columns), thickness, shade = strip.shape, between(rng, 1, 6), between(rng, 130, 255)
+    for x in pick(rng, [(4, columns - 5), (4, columns - 5), (4,), (columns - 5,)]):
+        cv2.line(strip, (x, 0), (x + between(rng, -2, 2), rows), shade, pick(rng, [thickness] * 5 + [12]))
+    for y in pick(rng, [(), (), (2,), (rows - 3,), (2, rows - 3)]):
+        cv2.line(strip, (0, y), (columns, y + between(rng, -2, 2)), shade, thickness)
+    return strip
+
+
 def no_writing(rng: Random) -> tuple[Grey, str]:
     """A strip of specks, a stain, grain, a leader, rules or a drawing."""
     canvas = np.zeros((TALL, between(rng, 50, 420)), np.uint8)

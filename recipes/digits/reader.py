@@ -8,12 +8,20 @@ import cv2
 import numpy as np
 
 from hwr import UNREADABLE, Grey
-from hwr_imaging.chance import Random, between, happens, pick
+from hwr_imaging.chance import Random, between, happens, pick, spread
+from hwr_imaging.light import flatten
+from hwr_layout.bands import band_of
+from hwr_layout.courses import Course
+from hwr_layout.pyramid import Pyramid
+from hwr_layout.simulator.bands import cut_from_cells
 from hwr_reader.training.net import Shape
-from hwr_reader.training.rows import Example, Mix, Source
-from recipes.common import data, pen, unreadable
+from hwr_reader.training.rows import DrawLine, Example, Mix, Source
+from hwr_reader.training.task import Validation
+from recipes.common import data, pen, pools, unreadable
+from recipes.common.cells import Cell, cells
 from recipes.common.figures import Figures
-from recipes.common.glyph_rows import cropped, resized
+from recipes.common.framing import Framing
+from recipes.common.glyph_rows import SIZE, cropped, resized, row
 from recipes.common.lettering import Lettering
 from recipes.common.numerals import digits, number
 from recipes.common.printing import SYMBOLS, TIBETAN_LETTERS, Foreign, Printer
@@ -27,14 +35,16 @@ from recipes.common.recipe import (
     scanned,
     validation,
 )
-from recipes.common.scanning import place
-from recipes.common.splicing import Cutter
+from recipes.common.scanning import place, strip_of
+from recipes.common.splicing import Cutter, Splicer
 
 STRETCH = 1.0
+_FRAMING = Framing(STRETCH, clutter=0.8, blur=0.8)
 _ROW, _WIDEST_STRIP = 512, 520
 ALPHABET = [*" %,-./0123456789đ", UNREADABLE]
 _UNLIKE_DIGITS = "ACEFHKLMNPRUVWXYacefhkmnpruvwxy"
 """Alone or next to a number, any other letter may well be a digit."""
+_LIKE_DIGITS = "lllIIOooSSsBZzggqbGDTAốôổ"
 
 
 def _as_cheque_labels(symbol: str) -> str:
@@ -44,7 +54,8 @@ def _as_cheque_labels(symbol: str) -> str:
 class Writer:
     def __init__(self, materials: Materials) -> None:
         self._lettering = Lettering(materials.data)
-        self._figures = Figures(materials.data, self._lettering)
+        self._figures = Figures(materials.data, self._lettering, pools.old_digits(materials.pools))
+        self._type = Printer([*materials.fonts.glob("office/*"), *materials.fonts.glob("print/*")])
         self._printer = Printer([*(materials.fonts / "hand").iterdir(), *(materials.fonts / "print").iterdir()])
         words = [word for line in self._lettering.lines for word in line.words]
         self._numbers = [word for word in words if re.fullmatch(r"\d([\d.,/-]*\d)?[%đ]?", word.text)]
@@ -78,6 +89,25 @@ class Writer:
         text = _with_letters(rng, number(rng), _UNLIKE_DIGITS + SYMBOLS + "$$€()+=:?")
         return self._printer.print(rng, text, spacing=(-1, 4)), unreadable.spelt(text, ALPHABET)
 
+    def apart(self, rng: Random) -> tuple[Grey, str]:
+        """Digits that stand well apart, as a child or a tester writes them."""
+        texts = [digits(rng, 1, pick(rng, [1, 1, 2])) for _ in range(between(rng, 1, 6))]
+        draw = self._figures.write if happens(rng, 0.6) else self._pen
+        inks = [cropped(draw(rng, text)) for text in texts]
+        return row(rng, [each for ink in inks for each in ((ink, rng.normal(0, 3)), None)][:-1]), " ".join(texts)
+
+    def typed(self, rng: Random) -> tuple[Grey, str]:
+        """In type, a letter can be told from the digit that it resembles."""
+        text = _with_letters(rng, number(rng), _LIKE_DIGITS, 0.35)
+        if happens(rng, 0.2):
+            text = pick(rng, self._words).text if happens(rng, 0.5) else "".join(pick(rng, _LIKE_DIGITS) for _ in "ab")
+        if not self._type.faces_for(text):
+            return self.typed(rng)
+        return self._type.join(rng, text), UNREADABLE if text.isalpha() else unreadable.spelt(text, ALPHABET)
+
+    def _pen(self, rng: Random, text: str) -> Grey:
+        return pen.draw(rng, pen.reshaped(rng, self._lettering.spell(rng, text), 0.07), SIZE, between(rng, 2, 6))
+
     def word(self, rng: Random) -> tuple[Grey, str]:
         if happens(rng, 0.5):
             return pen.draw(rng, pick(rng, self._words).strokes, rng.uniform(26, 50)), UNREADABLE
@@ -89,8 +119,8 @@ class Writer:
         return pen.draw(rng, self._lettering.spell(rng, text), rng.uniform(26, 50), between(rng, 1, 4)), UNREADABLE
 
 
-def _with_letters(rng: Random, text: str, letters: str) -> str:
-    if not happens(rng, 0.1):
+def _with_letters(rng: Random, text: str, letters: str, chance: float = 0.1) -> str:
+    if not happens(rng, chance):
         return text
     at = pick(rng, [0, len(text), between(rng, 0, len(text))])
     return text[:at] + "".join(pick(rng, letters) for _ in range(pick(rng, [1, 1, 2]))) + text[at:]
@@ -121,21 +151,70 @@ def recipe(materials: Materials) -> Recipe:
         return unreadable.dotted(rng, strip, 1, rng.uniform(54, 63)), text
 
     sources = [
-        Source(24, digit),
-        Source(24, pasted),
-        Source(13, penned),
-        Source(6, printed),
-        Source(11, cheques.excerpt, _as_cheque_labels),
-        Source(8, cheques.spliced, _as_cheque_labels),
-        Source(3.5, word),
-        Source(3, struck),
-        Source(4, turned),
-        Source(1, led),
-        Source(2.5, unreadable.no_writing),
+        Source(14, digit),
+        Source(10, pasted),
+        Source(5, penned),
+        Source(2, printed),
+        Source(8, cheques.excerpt, _as_cheque_labels),
+        Source(3, cheques.spliced, _as_cheque_labels),
+        Source(2, word),
+        Source(1.5, struck),
+        Source(2, turned),
+        Source(0.5, led),
+        Source(1, unreadable.no_writing),
+        *_page_sources(writer, list(cells(materials.data)), cheques, word),
     ]
     mix = Mix(symbols=ALPHABET, sources=sources, fillers=[digit], width=_ROW, place=partial(place, stretch=STRETCH))
     validations = {
         name: validation(held_out_glyphs(folder / f"{name}-train.npz"), STRETCH) for name in ("mnist", "usps")
     }
     validations["cheques"] = validation(held_out_lines(folder / "cheques-train.zip"), STRETCH, _as_cheque_labels)
+    held_out = [(_FRAMING.as_read(_band(cell, cell.course)), cell.text) for cell in cells(materials.data, True)]
+    validations["cells"] = Validation(held_out, _as_cheque_labels)
     return Recipe(mix, validations, Shape((16, 48, 64), 128, (1, 1, 2, 1), (1, 2)), batch=96)
+
+
+def _page_sources(writer: Writer, real: list[Cell], cheques: Splicer, word: DrawLine) -> list[Source]:
+    """Numbers as the finder cuts them out, and crops that show a cell's walls."""
+    pasted, penned, printed, apart, typed, digit = (
+        scanned(draw, 0)
+        for draw in (writer.pasted, writer.penned, writer.printed, writer.apart, writer.typed, writer.digit)
+    )
+    on_a_page, any_number = _FRAMING.on_a_page, one_of(pasted, penned, typed, digit, digit)
+
+    def found(rng: Random) -> Example:
+        cell = pick(rng, real).whole(rng)
+        points, height = cell.course.points, cell.course.height
+        points = points + height * (rng.normal(0, 0.12, 2) + 1j * (rng.normal(0, 0.06) + rng.normal(0, 0.02, 2)))
+        return _band(cell, Course(np.sort(points), height * spread(rng, 0.82, 1.5))), cell.text
+
+    def uncut(rng: Random) -> Example:
+        cell = pick(rng, real)
+        return strip_of(~flatten(cell.image)), cell.text
+
+    def in_cells(rng: Random) -> Example:
+        strip, text = any_number(rng)
+        return _FRAMING.as_read(cut_from_cells(rng, strip, 1)[0]) if strip.size else strip, text
+
+    def walled(rng: Random) -> Example:
+        strip, text = any_number(rng)
+        return strip_of(unreadable.walled(rng, strip)), text
+
+    by_hand = [on_a_page(digit), on_a_page(pasted), on_a_page(penned)]
+    sources = [
+        Source(30, _FRAMING.varied(found), _as_cheque_labels, [_FRAMING.varied(found)]),
+        Source(4, uncut, _as_cheque_labels, [uncut]),
+        Source(7, in_cells, None, [in_cells, on_a_page(unreadable.no_writing)]),
+        Source(7, walled, None, [walled]),
+        Source(16, on_a_page(one_of(pasted, pasted, penned)), None, by_hand),
+        Source(9, on_a_page(apart), str.strip, by_hand),
+        Source(3, on_a_page(cheques.excerpt), _as_cheque_labels, by_hand),
+        Source(7, on_a_page(one_of(typed, typed, printed), is_print=True), None, [on_a_page(typed, is_print=True)]),
+        Source(7, typed, None, [typed]),
+        Source(3, on_a_page(word), None, [on_a_page(word), on_a_page(unreadable.no_writing), *by_hand]),
+    ]
+    return [source._replace(is_worn=True) for source in sources]
+
+
+def _band(cell: Cell, course: Course) -> Grey:
+    return band_of(Pyramid(cell.image), course).ink

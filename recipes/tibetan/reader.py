@@ -5,17 +5,19 @@ import re
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
+from itertools import starmap
 
 import cv2
 import numpy as np
 
 from hwr import UNREADABLE, Grey
-from hwr_imaging.chance import Random, between, flattened, happens, pick
+from hwr_imaging.chance import Random, between, flattened, happens, pick, spread
 from hwr_reader.training.net import Shape
 from hwr_reader.training.rows import DrawLine, Example, Mix, Source, stacks
 from recipes.common import data, glyph_rows, unreadable
+from recipes.common.framing import Framing
 from recipes.common.printing import TIBETAN_LETTERS, Foreign, Printer
 from recipes.common.recipe import (
     Materials,
@@ -28,7 +30,8 @@ from recipes.common.recipe import (
     validation,
 )
 from recipes.common.scanning import TALL, place, strip_of
-from recipes.common.splicing import Cutter
+from recipes.common.splicing import Cutter, Splicer
+from recipes.tibetan import scribes, spelling
 
 STRETCH = 1.5
 _ROW, _WIDEST_STRIP = 1344, 1150
@@ -39,6 +42,8 @@ _EMPHASIS = "\u0f35\u0f37"
 _SIGNS = " ་།༄༅༈༑༔༼༽༺༻0123456789()[]-—“”"
 _ONE_SPELLING = str.maketrans({"༎": "།།", "ༀ": "ཨོཾ", "༌": "་"})
 """Each of these looks just like the characters that are written for it."""
+_MANTRA = "(?<=[་ ])(?:[^\u0f71\u0f7e\u0f7f\u0fb7ཊཎཥ]{0,12}[\u0f71\u0f7e\u0f7f\u0fb7ཊཎཥ]){4}"
+"""Close together, the marks that only Sanskrit needs."""
 _LINE_SETS = ("woodblock", "print", "handwritten")
 
 
@@ -61,7 +66,8 @@ class Alphabet:
         vowelled = {letter + vowel for letter in TIBETAN_LETTERS for vowel in "\u0f72\u0f74\u0f7a\u0f7c"}
         characters = {character for stack, count in counts.items() if count > 2 for character in stack}
         self.characters = frozenset({*characters, *DIGITS, *_EMPHASIS, *_SIGNS, UNREADABLE})
-        self._known = common | vowelled | self.characters
+        archaic = {stack.replace("\u0f72", "\u0f80") for stack, _ in counts.most_common(200)}
+        self._known = common | vowelled | {stack for stack in archaic if "\u0f80" in stack} | self.characters
         self.symbols = sorted(self._known)
         self._spell = cache(self._spelling)
 
@@ -89,9 +95,11 @@ class Typesetter:
         books = [font for font in fonts if re.search("OuChan|DDC|Machine|Noto|Jomolhari", font.name)]
         self._any, self._books = Printer(fonts, "ཀ"), Printer(books, "ཀ")
         self._modern = Printer((font for font in books if re.search("OuChan[12]|DDC|Machine", font.name)), "ཀ")
+        self._hands = {kind: Printer(scribes.fonts_of(materials.pools, kind), "ཀ") for kind in scribes.HANDS}
+        self._mantras = [found.start() for found in re.finditer(_MANTRA, scripture)]
 
     def line(self, rng: Random, most: int = 130) -> tuple[Grey, str]:
-        text, kind = self._text(rng, most), rng.random()
+        text, kind = self._text(rng, between(rng, 1, most)), rng.random()
         printer = self._any if happens(rng, 0.65) else self._books
         if kind < 0.1:
             figures = "".join(pick(rng, DIGITS) for _ in range(between(rng, 1, 4)))
@@ -120,11 +128,30 @@ class Typesetter:
         scale = TALL / (TALL + 2 * margin)
         return glyph_rows.resized(block[TALL - margin : 2 * TALL + margin], scale, scale), text
 
-    def _text(self, rng: Random, most: int) -> str:
-        start, length = between(rng, 0, len(self._scripture) - most), between(rng, 1, most)
-        if happens(rng, 0.35):
-            endings = [*"་" * 12, "། ", "༔ ", "། །", "།། "]
-            text = "".join(pick(rng, self._rare) + pick(rng, endings) for _ in range(1 + length // 6))
+    def by_hand(self, rng: Random, kind: str, most: int = 110) -> Example:
+        """In one of `scribes.HANDS`."""
+        is_wood = kind == "wood"
+        is_mantra = happens(rng, 0.45 if is_wood else 0.04)
+        text = self._text(rng, between(rng, most // 3, most), pick(rng, self._mantras) if is_mantra else None, 0.15)
+        if happens(rng, 0.06):
+            text = pick(rng, ["༄༅། །", "༄༅༅། །", "༄། །", "༈ "]) + text
+        if happens(rng, {"early": 0.85, "pen": 0.4}.get(kind, 0.03)):
+            text = spelling.archaic(rng, text)
+        elif happens(rng, 0.6 if kind == "ume" else 0.05):
+            text = spelling.hasty(rng, text)
+        if not (faces := self._hands[kind].faces_for(text)):
+            return self.by_hand(rng, kind, most)
+        ink = scribes.written(rng, pick(rng, faces), text, rng.uniform(0.15, 0.6) if is_wood else rng.uniform(0.3, 1.1))
+        strip = strip_of(scribes.reinked(rng, ink, 0.75 if is_wood else 0.15))
+        if not strip.size:
+            return self.by_hand(rng, kind, most)
+        strip = scribes.uneven(rng, strip) if happens(rng, 0.15 if is_wood else 0.45) else strip
+        return glyph_rows.resized(strip, spread(rng, 0.7, 1.15) if is_wood else spread(rng, 0.85, 1.5), 1), text
+
+    def _text(self, rng: Random, length: int, start: int | None = None, shuffled: float = 0.35) -> str:
+        start = start or between(rng, 0, len(self._scripture) - length)
+        if happens(rng, shuffled):
+            text = spelling.shuffled(rng, self._rare, 1 + length // 6)
         else:
             text = self._scripture[start : start + length]
         text = re.sub("^[^ཀ-ཬ]+", "", "".join(filter(self._characters.__contains__, text)))
@@ -179,17 +206,18 @@ def recipe(materials: Materials) -> Recipe:
     foreign = one_of(scanned(latin_word), scanned(Foreign(materials.fonts).word))
     unspellable = one_of(struck, foreign, unreadable.no_writing)
     sources = [
-        Source(14, _closer(woodblock.excerpt), _unspaced),
-        Source(13, _closer(woodblock.spliced), _unspaced),
+        Source(8, _closer(woodblock.excerpt), _unspaced),
+        Source(4, _closer(woodblock.spliced), _unspaced),
         Source(7, books.excerpt, _unspaced),
-        Source(2, books.spliced, _unspaced),
-        Source(10, manuscripts.excerpt, _unspaced),
-        Source(13, manuscripts.spliced, _unspaced),
-        Source(26, typeset),
-        Source(8, typesetter.crowded),
-        Source(3.5, glyph),
-        Source(2.5, turned),
+        Source(1, books.spliced, _unspaced),
+        Source(5, manuscripts.excerpt, _unspaced),
+        Source(4, manuscripts.spliced, _unspaced),
+        Source(5, typeset),
+        Source(1, typesetter.crowded),
+        Source(2, glyph),
+        Source(2, turned),
         Source(1, unspellable),
+        *_page_sources(typesetter, woodblock, books, manuscripts),
     ]
     mix = Mix(
         symbols=alphabet.symbols,
@@ -204,6 +232,39 @@ def recipe(materials: Materials) -> Recipe:
         lines = [(image, respelt(text)) for image, text in held_out_lines(folder / f"{name}-train.zip")]
         validations[name] = validation(lines, STRETCH, _unspaced)
     return Recipe(mix, validations, Shape((32, 64, 96), 224, (1, 1, 2, 1, 2, 1), (1, 2)), batch=32)
+
+
+def _page_sources(typesetter: Typesetter, woodblock: Splicer, books: Splicer, manuscripts: Splicer) -> list[Source]:
+    """Lines as the finder cuts them, which are two thirds of all."""
+    framing = Framing(STRETCH, clutter=0.12, blur=0.55)
+
+    def drawn(share: float, kind: str) -> Source:
+        long, short = (framing.on_a_page(partial(typesetter.by_hand, kind=kind, most=most)) for most in (100, 40))
+        return Source(share, long, _unspaced, [short])
+
+    def real(share: float, lines: Splicer, frame: Callable[[DrawLine], DrawLine]) -> Source:
+        return Source(share, frame(_reinked(one_of(lines.excerpt, lines.spliced))), _unspaced, [frame(lines.short)])
+
+    printed = partial(framing.on_a_page, is_print=True)
+    sources = [
+        *starmap(drawn, [(23, "ume"), (13, "early"), (9, "pen"), (17, "wood")]),
+        real(9, woodblock, framing.varied),
+        real(6, manuscripts, framing.varied),
+        real(6, manuscripts, framing.on_a_page),
+        real(2, books, printed),
+        Source(4, printed(scanned(typesetter.line, 0)), None, [printed(scanned(partial(typesetter.line, most=30), 0))]),
+    ]
+    return [source._replace(is_worn=True) for source in sources]
+
+
+def _reinked(draw: DrawLine) -> DrawLine:
+    def draw_line(rng: Random) -> Example:
+        strip, text = draw(rng)
+        if happens(rng, 0.4):  # enlarged, as real strokes lie closer than a font's
+            strip = glyph_rows.resized(scribes.reinked(rng, glyph_rows.resized(strip, 1.6, 1.6), 0.4), 0.625, 0.625)
+        return strip, text
+
+    return draw_line
 
 
 def _closer(draw: DrawLine) -> DrawLine:

@@ -1,22 +1,17 @@
-"""Lines as the finder cuts them out of pages: real ones, and clean ones that are put on a simulated page."""
+"""Real lines of pages, as the finder cuts them."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 import hwr
-from hwr_imaging.chance import Random, between, happens, spread
 from hwr_layout.bands import band_of
 from hwr_layout.pyramid import Pyramid
-from hwr_layout.simulator.bands import cut_from_a_page
-from hwr_layout.simulator.marks import clouds
-from hwr_reader.slant import sheared, upright
-from hwr_reader.strips import HEIGHT, scaled
-from hwr_reader.training.rows import DrawLine, Example
+from hwr_reader.training.rows import Example
 from recipes.common import pools
 from recipes.common.aligning import HELD_OUT, Page
+from recipes.common.framing import Framing
 from recipes.common.overlap import without_test_text
 from recipes.common.scanning import TALL, strip_of
 from recipes.common.splicing import Cutter, Splicer
@@ -26,37 +21,9 @@ _WIDEST = 1150
 _PAGES_OF_A_DECISION, _DPI = 3, 250
 
 
-def on_a_page(draw: DrawLine, stretch: float, is_print: bool = False) -> DrawLine:
-    def draw_line(rng: Random) -> Example:
-        strip, text = draw(rng)
-        if not strip.size:
-            return strip, text
-        if is_print:
-            strip = np.pad(strip, ((between(rng, 0, len(strip) // 6), 0), (0, 0)))
-        return _as_read(cut_from_a_page(rng, strip, is_print=is_print)[0], stretch), text
-
-    return draw_line
-
-
-def varied(draw: DrawLine, stretch: float) -> DrawLine:
-    """For lines that were cut from real pages, and so have their clutter already."""
-
-    def draw_line(rng: Random) -> Example:
-        band, text = draw(rng)
-        if happens(rng, 0.3):
-            scale = spread(rng, 0.35, 0.8)
-            coarse = cv2.resize(band, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-            band = cv2.resize(coarse, band.shape[::-1], interpolation=cv2.INTER_CUBIC)
-        strip = hwr.Strip(_as_read(band, stretch) ** spread(rng, 0.6, 1.7), 0, 1)
-        image = sheared(strip, rng.normal(0, 0.15), rng.lognormal(0, 0.14), spread(rng, 0.93, 1.1)).image
-        return (image + clouds(rng, image.shape, (20, image.shape[1] / 3)) * spread(rng, 0.005, 0.06)).clip(0, 1), text
-
-    return draw_line
-
-
-def validation_lines(pages: Iterable[Page], stretch: float) -> list[Example]:
+def validation_lines(pages: Iterable[Page], framing: Framing) -> list[Example]:
     lines = ((Pyramid(page.image), line) for page in pages if page.name in HELD_OUT for line in page.lines if line.text)
-    return [(_as_read(band_of(picture, line.course).ink, stretch), line.text) for picture, line in lines]
+    return [(framing.as_read(band_of(picture, line.course).ink), line.text) for picture, line in lines]
 
 
 def cut_lines(pages: Iterable[Page], cutter: Cutter, known: frozenset[str]) -> Splicer:
@@ -119,7 +86,3 @@ def _typeset_lines(collections: Path) -> Iterator[tuple[hwr.Grey, str, str]]:
 def _spliced(lines: Iterable[tuple[hwr.Grey, str, str]], cutter: Cutter, least_read: float) -> Splicer:
     cut = [(pieces, hand) for ink, text, hand in lines if ink.size and (pieces := cutter.cut(ink, text, least_read))]
     return Splicer([pieces for pieces, _ in cut], [hand for _, hand in cut], _WIDEST, " ")
-
-
-def _as_read(band: hwr.Grey, stretch: float) -> hwr.Floats:
-    return upright(scaled(band, HEIGHT, stretch)).image

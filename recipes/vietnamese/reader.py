@@ -17,6 +17,7 @@ from hwr_reader.training.task import Validation
 from recipes.common import data, pen, unreadable, vnondb
 from recipes.common.aligning import transcribed_pages
 from recipes.common.figures import Figures
+from recipes.common.framing import Framing
 from recipes.common.glyph_rows import cropped, resized
 from recipes.common.lettering import Lettering
 from recipes.common.numerals import number
@@ -230,7 +231,8 @@ def _pages(
     french = pages.french_lines(materials.pools, cutter, _KNOWN)
     receipts = pages.receipt_lines(materials.pools, cutter, _KNOWN)
     official = pages.official_lines(materials.pools, folder, cutter, _KNOWN)
-    written, varied = (partial(wrap, stretch=STRETCH) for wrap in (pages.on_a_page, pages.varied))
+    framing = Framing(STRETCH, deslant=True)
+    written, varied = framing.on_a_page, framing.varied
     printed = partial(written, is_print=True)
     notes, cursive, typed = (scanned(draw, 0) for draw in (writer.notes, writer.cursive, writer.typed))
     few_notes, few_cursive, few_typed = (
@@ -261,5 +263,5 @@ def _pages(
         Source(15, printed(one_of(official.excerpt, official.spliced)), None, in_print),
         Source(7, printed(one_of(receipts.excerpt, receipts.spliced)), str.lower, [printed(receipts.excerpt)]),
     ]
-    validations = {name: Validation(pages.validation_lines(each, STRETCH)) for name, each in real.items()}
+    validations = {name: Validation(pages.validation_lines(each, framing)) for name, each in real.items()}
     return [source._replace(is_worn=True) for source in sources], validations

@@ -10,11 +10,16 @@ from hwr_layout.simulator import marks
 from hwr_layout.simulator.stock import Hand
 
 
-def cut_from_a_page(rng: Random, strip: Grey, reach: float = 1.0, is_print: bool = False) -> tuple[Grey, Grey]:
-    """The ink of the band around a clean `strip`, and how much of that is the line's own."""
+def cut_from_a_page(
+    rng: Random, strip: Grey, reach: float = 1.0, is_print: bool = False, clutter: float = 1.0, blur: float = 1.0
+) -> tuple[Grey, Grey]:
+    """The ink of the band around a clean `strip`, and how much of that is the line's own.
+
+    `clutter` is the share of pages that may have rules, stamps and the like. A script with fine detail needs less `blur`.
+    """
     height = ROWS / reach * spread(rng, 0.76, 1.1)
     own = _placed(rng, strip, height, is_print)
-    own = marks.faded(rng, own) if happens(rng, 0.06) else own
+    own = marks.faded(rng, own) if happens(rng, 0.06 * clutter) else own
     pitch = height * rng.uniform(0.8 if is_print else 0.58, 1.25)
     others = np.zeros_like(own)
     for side in (-1, 1):
@@ -24,9 +29,14 @@ def cut_from_a_page(rng: Random, strip: Grey, reach: float = 1.0, is_print: bool
 
     strength = rng.uniform(0.4, 1) * (1 + rng.uniform(0, 0.15) * marks.clouds(rng, own.shape, (3, own.shape[1] / 20)))
     writing = (np.maximum(own, others) * strength).clip(0, 1)
-    shades = (1 - writing) * (1 - _paper_marks(rng, own, strip, height, pitch, is_print) * strength.mean())
-    finest = spread(rng, 10 if is_print else 17, 75) / height
-    return ink_in(_photographed(rng, shades, finest, is_print), ROWS / reach), cv2.convertScaleAbs(own, alpha=255)
+    shades = 1 - writing
+    if happens(rng, 0.25):  # the other side shows through
+        back = cv2.GaussianBlur(np.roll(own[:, ::-1], round(rng.normal(0, 10)), 0), (0, 0), rng.uniform(0.7, 1.6))
+        shades *= 1 - back * rng.uniform(0.05, 0.3) * strength.mean()
+    if happens(rng, clutter):
+        shades *= 1 - _paper_marks(rng, own, strip, height, pitch, is_print) * strength.mean()
+    finest = spread(rng, (10 if is_print else 17) / blur**0.6, 75) / height
+    return ink_in(_photographed(rng, shades, finest, is_print, blur), ROWS / reach), cv2.convertScaleAbs(own, alpha=255)
 
 
 def cut_from_cells(rng: Random, strip: Grey, reach: float) -> tuple[Grey, Grey]:
@@ -50,6 +60,7 @@ def _placed(rng: Random, strip: Grey, height: float, is_print: bool) -> Floats:
     size = max(1, round(strip.shape[1] * height / len(strip) * rng.lognormal(0, 0.13))), round(height)
     ink = cv2.resize(strip, size, interpolation=cv2.INTER_AREA).astype(np.float32)
     slant, (before, after) = rng.normal(0, 0.14 * looseness), rng.uniform(0.25, 0.75, 2) * height
+    after += height * rng.uniform(0, 4) * happens(rng, 0.12)  # the finder may run on, over stains or show-through
     top = ROWS - height / 2 + rng.normal(0, 0.04 * height)
     tilt = rng.normal(0, 0.05 * height * looseness) / max(size[0], 200)
     move = np.array([[1, slant, before - slant * height / 2], [tilt, 1, top - tilt * size[0] / 2]])
@@ -82,16 +93,14 @@ def _paper_marks(rng: Random, own: Floats, strip: Grey, height: float, pitch: fl
         marks.scribble(rng, ink, rng.uniform(0, width), pick(rng, [-0.3, 1.3]) * ROWS, height)
     if happens(rng, 0.1):
         marks.dust(rng, ink, between(rng, 1, 2 + width // 40))
-    if happens(rng, 0.2):  # the other side shows through
-        ink += cv2.GaussianBlur(np.roll(own[:, ::-1], between(rng, 0, ROWS), 0), (0, 0), 1.5) * rng.uniform(0.05, 0.3)
     return ink.clip(0, 1)
 
 
-def _photographed(rng: Random, shades: Floats, scale: float, is_print: bool) -> Grey:
+def _photographed(rng: Random, shades: Floats, scale: float, is_print: bool, blur: float = 1.0) -> Grey:
     """With `scale` pixels of the camera's to each of the band's."""
     size = shades.shape[::-1]
     if happens(rng, 0.4):  # out of focus, or shaken
-        focus = spread(rng, 0.6, 2.8 if is_print else 2.1)
+        focus = blur * spread(rng, 0.6, 2.8 if is_print else 2.1)
         shades = cv2.GaussianBlur(shades, (0, 0), focus * rng.uniform(0.6, 1), sigmaY=focus * rng.uniform(0.6, 1))
         if happens(rng, 0.3):  # a phone sharpens it again, and thin strokes are lost
             shades = 1 - (1 - shades).clip(0) ** rng.uniform(1, 2) / max(1 - float(shades.min()), 0.1) ** 0.5
