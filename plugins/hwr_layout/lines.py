@@ -100,5 +100,5 @@ def _cleaned(picture: Pyramid, course: Course) -> Band:
     band = band_of(picture, course, WIDE_REACH, 2 * ROWS)
     size = band.ink.shape[::-1]
     own = nets.own_ink(cv2.resize(band.ink, ((size[0] + 1) // 2, ROWS)))
-    ink: Grey = cv2.multiply(band.ink, cv2.resize(np.clip(2.5 * own - 0.5, 0, 1), size), dtype=cv2.CV_8U)
+    ink: Grey = cv2.multiply(band.ink, cv2.resize(np.clip(2.5 * own - 1, 0, 1), size), dtype=cv2.CV_8U)
     return band._replace(ink=stretched(ink, len(ink) / WIDE_REACH))
