@@ -62,6 +62,8 @@ class Region(Struct, frozen=True, eq=False):
     """The image is a level band that is just as high as its line, in which rules and neighbours may show."""
     upright: bool = False
     """It is known to be the right way up and not mirrored, so no step need find that out."""
+    red: Grey | None = None
+    """The red channel of a whole input that has colour, in which red ink does not show. Moving a region drops it."""
 
     @property
     def bounds(self) -> Box:
@@ -89,7 +91,7 @@ class Region(Struct, frozen=True, eq=False):
         """New pixels for this region. `back`, 2×3 or 3×3, maps a point of `image` to the same point of the old one."""
         matrix = _IDENTITY.copy()
         matrix[: len(back)] = back
-        return self.replace(image=image, to_source=self.to_source @ matrix)
+        return self.replace(image=image, to_source=self.to_source @ matrix, red=None)
 
     def resized(self, image: Grey) -> Self:
         """New pixels that are the old ones at another scale."""
@@ -109,7 +111,7 @@ class Region(Struct, frozen=True, eq=False):
         axes = np.array([(tops[-1] - tops[0]) / columns[-1], (bottoms[0] - tops[0]) / len(image), tops[0]])
         straight = np.array([axes.real, axes.imag, [0, 0, 1]])
         bend = Bend(np.linalg.inv(straight), len(image), list(columns), tops, bottoms)
-        return self.replace(image=image, to_source=straight, bend=bend)
+        return self.replace(image=image, to_source=straight, bend=bend, red=None)
 
     def place(self, points: Iterable[Place]) -> list[Place]:
         """For each point in these pixels, where it lies in the source."""

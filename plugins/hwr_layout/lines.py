@@ -14,6 +14,7 @@ from hwr_layout.finding import find
 from hwr_layout.lone_lines import HIGHEST_CROP, Lone, binarised
 from hwr_layout.order import Row, blocks_of
 from hwr_layout.pyramid import Pyramid
+from hwr_layout.seals import without_seals
 
 UNCLEANED = "uncleaned"
 """A model has this array for the step if its reader has learnt to read among rules, stamps and other lines."""
@@ -54,7 +55,7 @@ class Lines(Segmenter):
         if lone and (lone.is_blank or lone.is_plainly_one_line):
             return [] if lone.is_blank else [lone.line]
 
-        picture = Pyramid(region.image)
+        picture = Pyramid(without_seals(region))
         frame, courses = find(picture, region.upright)
         rows = [(number, row) for number, block in enumerate(blocks_of(courses, frame), region.block) for row in block]
         is_sure = any(course.score > _SURE for course in courses)

@@ -40,10 +40,10 @@ def load_image(source: Source, detail: int | None = None, square: bool = False) 
     """
     with reading(name_of(source)):
         if isinstance(source, np.ndarray):
-            return Region(_grey_of_array(source))
+            return _region_of_array(source)
         if isinstance(source, Image.Image):
             check_size(*source.size)
-            region = Region(grey_of(ImageOps.exif_transpose(source)))
+            region = region_of(ImageOps.exif_transpose(source))
             return _squared(region, upright_dpi(source)) if square else region
         with open_image(source if isinstance(source, bytes) else Path(source)) as image:
             return decode(image, detail, square)
@@ -98,10 +98,10 @@ def decode(image: Image.Image, detail: int | None, square: bool) -> Region:
     """The current frame of an image that has just been opened."""
     size, dpi = image.size, upright_dpi(image)
     check_size(*size)
-    image.draft("L", (detail, detail) if detail else None)
+    image.draft(None, (detail, detail) if detail else None)
     reduced = image.size
     ImageOps.exif_transpose(image, in_place=True)
-    region = Region(grey_of(image))
+    region = region_of(image)
     if reduced != size:
         width, height = size if image.size == reduced else size[::-1]
         region = region.replace(to_source=np.diag([width / image.width, height / image.height, 1]))
@@ -121,6 +121,12 @@ def _squared(region: Region, dpi: tuple[float, float]) -> Region:
     width, height = (round(side * max(dpi) / own) for side, own in zip(region.image.shape[::-1], dpi, strict=True))
     check_size(width, height)
     return region.resized(np.asarray(Image.fromarray(region.image).resize((width, height), Image.Resampling.BILINEAR)))
+
+
+def region_of(image: Image.Image) -> Region:
+    is_coloured = image.mode in ("RGB", "RGBA", "CMYK", "P") and not _is_see_through(image)
+    colours = image.convert("RGB") if is_coloured and "R" not in image.mode else image
+    return Region(grey_of(image), red=np.asarray(colours.getchannel("R")) if is_coloured else None)
 
 
 def grey_of(image: Image.Image) -> Grey:
@@ -159,14 +165,14 @@ def _on_paper(image: Image.Image) -> Grey:
     return np.asarray(paper)
 
 
-def _grey_of_array(array: NDArray[Any]) -> Grey:
+def _region_of_array(array: NDArray[Any]) -> Region:
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[..., 0]
     if array.dtype.kind not in "biuf" or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (2, 3, 4))):
         raise InputError(f"an image is height × width numbers with up to 4 channels, not {array.dtype} {array.shape}")
     check_size(array.shape[1], array.shape[0])
     pixels = _eight_bit(array)
-    return np.ascontiguousarray(pixels) if pixels.ndim == 2 else grey_of(Image.fromarray(pixels))
+    return Region(np.ascontiguousarray(pixels)) if pixels.ndim == 2 else region_of(Image.fromarray(pixels))
 
 
 def _eight_bit(values: NDArray[Any]) -> NDArray[np.uint8]:

@@ -38,7 +38,7 @@ def count_pages(content: Path | bytes) -> int:
         return len(document)
 
 
-def render(content: Path | bytes, index: int, pages: int, grey: bool) -> Image.Image:
+def render(content: Path | bytes, index: int, pages: int) -> Image.Image:
     """A page as it is displayed, at the resolution of its scan."""
     with _keeper.opened(content, index + 1, pages) as document, closing(document[index]) as page:
         drawn = list(_drawn_in(page, None, pdfium.PdfMatrix()))
@@ -47,7 +47,7 @@ def render(content: Path | bytes, index: int, pages: int, grey: bool) -> Image.I
         for item, _ in drawn:
             if isinstance(item, pdfium.PdfImage):
                 _check_whole(item)
-        with closing(page.render(scale, grayscale=grey)) as bitmap:
+        with closing(page.render(scale, rev_byteorder=True)) as bitmap:
             picture: Image.Image = bitmap.to_pil().copy()
     picture.info["dpi"] = (scale * _POINTS_PER_INCH,) * 2
     return picture

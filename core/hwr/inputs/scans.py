@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 
 from hwr.errors import InputError
 from hwr.inputs.folders import SCAN_SUFFIXES
-from hwr.inputs.images import check_size, colour_of, decode, grey_of, open_image, reading, upright_dpi
+from hwr.inputs.images import check_size, colour_of, decode, open_image, reading, region_of, upright_dpi
 from hwr.inputs.keeping import Keeper
 from hwr.regions import Region
 
@@ -49,12 +49,12 @@ class Scan(Struct, frozen=True):
 
     def region(self, detail: int | None = None, square: bool = False) -> Region:
         """Its pixels in grey, as `load_image` gives them."""
-        with self._opened(grey=True) as image:
-            return Region(grey_of(image)) if self.is_pdf else decode(image, detail, square)
+        with self._opened() as image:
+            return region_of(image) if self.is_pdf else decode(image, detail, square)
 
     def picture(self) -> Image.Image:
         """Upright, at full size and in colour, with `info["dpi"]` where that is known."""
-        with self._opened(grey=False) as image:
+        with self._opened() as image:
             check_size(*image.size)
             dpi = upright_dpi(image)
             picture = colour_of(ImageOps.exif_transpose(image))
@@ -76,12 +76,12 @@ class Scan(Struct, frozen=True):
             return self if isinstance(self.content, bytes) else structs.replace(self, content=self.content.read_bytes())
 
     @contextmanager
-    def _opened(self, grey: bool) -> Iterator[Image.Image]:
+    def _opened(self) -> Iterator[Image.Image]:
         with reading(self.name):
             if self.is_pdf:
                 from hwr.inputs.pdfs import render
 
-                yield render(self.content, self.frame, self.pages, grey)
+                yield render(self.content, self.frame, self.pages)
             elif self.frame:
                 with _tiffs.opened(self.content, self.page, self.pages) as image:
                     image.seek(self.frame)
