@@ -15,7 +15,7 @@ def cut_from_a_page(
 ) -> tuple[Grey, Grey]:
     """The ink of the band around a clean `strip`, and how much of that is the line's own.
 
-    `clutter` is the share of pages that may have rules, stamps and the like. A script with fine detail needs less `blur`.
+    `clutter` is the share of pages that may have rules or stamps. A script with fine detail needs less `blur`.
     """
     height = ROWS / reach * spread(rng, 0.76, 1.1)
     own = _placed(rng, strip, height, is_print)
