@@ -8,6 +8,9 @@ from .constraints import constrain as constrain
 from .datasets import Outline as Outline
 from .datasets import Sample as Sample
 from .datasets import read_dataset as read_dataset
+from .direction import as_shown as as_shown
+from .direction import mirrored as mirrored
+from .direction import runs_of as runs_of
 from .errors import DatasetError as DatasetError
 from .errors import HwrError as HwrError
 from .errors import InputError as InputError
@@ -39,6 +42,7 @@ from .inputs.images import load_image as load_image
 from .inputs.scans import Scan as Scan
 from .inputs.scans import scans_of as scans_of
 from .light import ink_of as ink_of
+from .loading import load as load
 from .models import Model as Model
 from .outputs import Protected as Protected
 from .outputs import atomic_write as atomic_write
@@ -52,8 +56,8 @@ from .readers import open_reader as open_reader
 from .readings import UNREADABLE as UNREADABLE
 from .readings import Reading as Reading
 from .readings import Symbol as Symbol
+from .recognizer import ImageReader as ImageReader
 from .recognizer import Recognizer as Recognizer
-from .recognizer import load as load
 from .regions import Region as Region
 from .results import DOUBTFUL as DOUBTFUL
 from .results import Box as Box

@@ -57,6 +57,7 @@ class Chain:
                 uses[name := table["use"]] += 1
                 key = name if uses[name] == 1 else f"{name}#{uses[name]}"
                 self.links.append(Link(stage, key, step, _written_out(step, table)))
+        self.links[-1].step.rtl = profile.direction == "rtl"
         self._check_kinds()
 
     def at(self, *stages: str) -> list[Link]:

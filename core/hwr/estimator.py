@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from hwr.datasets import Sample
 from hwr.inputs.images import Source, load_image
+from hwr.loading import load
 from hwr.profiles import Profile, load_profile
-from hwr.recognizer import load
 from hwr.steps import Training
 from hwr.training import train
 

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 from hwr.datasets import Sample
 from hwr.errors import DatasetError
-from hwr.recognizer import Recognizer
+from hwr.recognizer import ImageReader
 from hwr.results import Page
 from hwr.texts import tidy
 
@@ -93,7 +93,7 @@ class Scores(Struct, frozen=True):
 
 
 def evaluate(
-    recognizer: Recognizer,
+    recognizer: ImageReader,
     samples: Sequence[Sample],
     scoring: Scoring | None = None,
     progress: Callable[[str, float], None] | None = None,

@@ -1,19 +1,19 @@
 """Takes regions through a chain of steps, to lines of text."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias, get_args
 
 import cv2
+from msgspec import json
 
-from hwr.chain import Chain, Link
+from hwr.chain import Chain, Link, family, needs_model
 from hwr.constraints import Constraint, constrain
-from hwr.placing import Placement, extent_in, lie_of, placed, with_outline
+from hwr.direction import in_logical_order
+from hwr.outcomes import Outcome, Spelt, outcome_of
 from hwr.readings import UNREADABLE, Reading, Symbol
 from hwr.regions import Region
-from hwr.results import Box, Level, Line
+from hwr.results import Level
 from hwr.steps import GlyphClassifier
-from hwr.words import make_line
 
 Watch: TypeAlias = Callable[[str, Any], None]
 """Is told each step's name and the batch that it gave."""
@@ -22,19 +22,19 @@ _COARSE_TO_FINE = get_args(Level)
 _BATCH = 256  # regions whose features are in memory at once
 _TASTE = 4  # lines that show whether a page is the right way up
 _BLANK_CONTRAST = 12  # shades between the darkest and lightest pixel, under which nothing can be written
-_SAME_PLACE = 0.5  # of the smaller box's area
 _WORD_GAP = Symbol(" ", 1.0)
 
 
-class Outcome(NamedTuple):
-    lines: list[Line]
-    confidences: list[float]
-    """Of every symbol read. Ink that came out as U+FFFD, or as nothing, counts as one of 0."""
-    turn: int
-    mirrored: bool
+class Survey:
+    """An input with what has been found and cut in it, so that pipelines which would do the same do it once."""
+
+    def __init__(self, whole: Region) -> None:
+        self.whole = whole
+        self.found: dict[Hashable, Sequence[Any]] = {}
+        self.lines: dict[Hashable, Region] = {}
 
 
-class _Cut(NamedTuple):
+class Cut(NamedTuple):
     """A line, and its glyphs if a step has cut it into any."""
 
     line: Region
@@ -45,6 +45,19 @@ class _Cut(NamedTuple):
         return [self.line] if self.glyphs is None else self.glyphs
 
 
+class _Route(NamedTuple):
+    """The steps that an input of one level goes through, up to its features."""
+
+    cleaners: list[Link]
+    finder: Link | None
+    """The first segmenter, if it gives lines."""
+    segmenters: list[Link]
+    """The others."""
+    finds_as: Hashable
+    cuts_as: Hashable
+    """Routes that are equal in these find the same lines, and cut them alike."""
+
+
 def _unwatched(step: str, batch: Any) -> None:
     pass
 
@@ -52,63 +65,88 @@ def _unwatched(step: str, batch: Any) -> None:
 class Pipeline:
     def __init__(self, chain: Chain) -> None:
         self.profile = chain.profile
-        self._preprocess, self._segment, self._extract = map(chain.at, ("preprocess", "segment", "extract"))
-        self._classify = chain.links[-1]
+        self._routes = {level: _route(chain, level) for level in _COARSE_TO_FINE}
+        self._extract, self._classify = chain.at("extract"), chain.links[-1]
         self.classifies_glyphs = isinstance(self._classify.step, GlyphClassifier)
 
     def read(
         self,
-        inputs: Sequence[Region],
+        inputs: Sequence[Survey],
         constraint: Constraint | None,
         watch: Watch | None = None,
         is_worth: Callable[[Outcome], bool] | None = None,
     ) -> list[Outcome]:
         """With `is_worth`, a few lines of a long page are read first, and the rest only if those pass it."""
         watch = watch or _unwatched
-        cuts = [self._cut(self._clean(region, watch), watch) for region in inputs]
+
+        def outcomes(cuts: list[list[Cut]]) -> list[Outcome]:
+            spelt = iter(self.spell([cut for of_input in cuts for cut in of_input], constraint, watch))
+            pairs = zip(inputs, cuts, strict=True)
+            return [outcome_of(survey.whole.box, [next(spelt) for _ in of_input]) for survey, of_input in pairs]
+
+        cuts = [self.cut(survey, range(self.find(survey, watch)), watch) for survey in inputs]
         if is_worth and any(len(of_input) > 2 * _TASTE for of_input in cuts):
-            tastes = self._read_cuts(inputs, [each[:: len(each) // _TASTE or 1] for each in cuts], constraint, watch)
+            tastes = outcomes([each[:: len(each) // _TASTE or 1] for each in cuts])
             if not any(map(is_worth, tastes)):
                 return tastes
-        return self._read_cuts(inputs, cuts, constraint, watch)
+        return outcomes(cuts)
 
-    def _read_cuts(
-        self, inputs: Sequence[Region], cuts: list[list[_Cut]], constraint: Constraint | None, watch: Watch
-    ) -> list[Outcome]:
-        every = [cut for of_input in cuts for cut in of_input]
-        lines = [cut.line for cut in every if cut.glyphs is None]
-        glyphs = [glyph for cut in every for glyph in cut.glyphs or ()]
-        # A constraint speaks of a whole line, so separate glyphs are read freely and then spelt together.
-        one_glyph = constrain(glyph=True) if glyphs and not self.classifies_glyphs else None
-        of_lines, of_glyphs = self._readings(lines, constraint, watch), self._readings(glyphs, one_glyph, watch)
-        return [
-            self._outcome(region.box, of_input, of_lines, of_glyphs, constraint)
-            for region, of_input in zip(inputs, cuts, strict=True)
-        ]
+    def finds_as(self, level: Level) -> Hashable:
+        """Pipelines that are equal in this find the same lines in an input."""
+        return self._routes[level].finds_as
 
-    def _clean(self, region: Region, watch: Watch) -> Region:
-        links = self._preprocess if region.image.size else []
-        first = next(iter(self._segmenters(region)), None)
-        if links and first and links[-1].key in first.step.includes:
-            links = links[:-1]
-        for link in links:
-            region = link.call("preprocess", region)
-            watch(link.key, [region])
-        return region
+    def find(self, survey: Survey, watch: Watch = _unwatched) -> int:
+        """How many lines there are. None is cut out yet."""
+        region, route = survey.whole, self._routes[survey.whole.level]
+        if route.finds_as not in survey.found:
+            for link in route.cleaners if region.image.size else ():
+                region = link.call("preprocess", region)
+                watch(link.key, [region])
+            found = [region] if region.image.size else []
+            is_sought = found and route.finder and region.legible
+            survey.found[route.finds_as] = route.finder.call("find", region) if route.finder and is_sought else found
+        return len(survey.found[route.finds_as])
 
-    def _segmenters(self, whole: Region) -> list[Link]:
-        level = _COARSE_TO_FINE.index(whole.level)
-        return [link for link in self._segment if _COARSE_TO_FINE.index(link.step.gives) > level]
-
-    def _cut(self, whole: Region, watch: Watch) -> list[_Cut]:
-        cuts = [_Cut(whole)] if whole.image.size else []
-        for link in self._segmenters(whole):
+    def cut(self, survey: Survey, numbers: Iterable[int], watch: Watch = _unwatched) -> list[Cut]:
+        """Some of the lines that were found, as this pipeline's classifier needs them."""
+        route = self._routes[survey.whole.level]
+        lines = (self._line(survey, route, number) for number in numbers)
+        cuts = [Cut(line) for line in lines if line.image.size]
+        if route.finder:
+            watch(route.finder.key, [cut.line for cut in cuts])
+        for link in route.segmenters:
             if link.step.gives == "glyph":
-                cuts = [_Cut(cut.line, _segment(link, cut.pieces)) for cut in cuts]
+                cuts = [Cut(cut.line, _segment(link, cut.pieces)) for cut in cuts]
             else:
-                cuts = [_Cut(line) for cut in cuts for line in _segment(link, cut.pieces)]
+                cuts = [Cut(line) for cut in cuts for line in _segment(link, cut.pieces)]
             watch(link.key, [piece for cut in cuts for piece in cut.pieces])
         return cuts
+
+    def spell(self, cuts: Sequence[Cut], constraint: Constraint | None, watch: Watch = _unwatched) -> list[Spelt]:
+        """They are read as one batch."""
+        lines = [cut.line for cut in cuts if cut.glyphs is None]
+        glyphs = [glyph for cut in cuts for glyph in cut.glyphs or ()]
+        # A constraint speaks of a whole line in logical order, so whatever is not yet that is read freely.
+        is_as_shown = self.profile.direction == "rtl" and not self._classify.step.reorders
+        one_glyph = constrain(glyph=True) if glyphs and not self.classifies_glyphs else None
+        of_lines = self._readings(lines, None if is_as_shown else constraint, watch)
+        of_glyphs = self._readings(glyphs, one_glyph, watch)
+        spelt = []
+        for cut in cuts:
+            if cut.glyphs is not None:
+                spelt.append(self._ordered(cut.line, *self._in_context(cut.glyphs, of_glyphs), constraint))
+            elif is_as_shown:
+                spelt.append(self._ordered(cut.line, next(of_lines), [], constraint))
+            else:
+                spelt.append(Spelt(cut.line, self.profile, next(of_lines)))
+        return spelt
+
+    def _line(self, survey: Survey, route: _Route, number: int) -> Region:
+        if (key := (route.cuts_as, number)) not in survey.lines:
+            found = survey.found[route.finds_as][number]
+            line = found if isinstance(found, Region) or not route.finder else route.finder.call("cut", found)
+            survey.lines[key] = line.replace(level="line") if route.finder else line
+        return survey.lines[key]
 
     def _readings(self, regions: list[Region], constraint: Constraint | None, watch: Watch) -> Iterator[Reading]:
         for start in range(0, len(regions), _BATCH):
@@ -124,66 +162,27 @@ class Pipeline:
                     readings[index] = reading
             yield from readings
 
-    def _outcome(
-        self,
-        page: Box,
-        cuts: list[_Cut],
-        of_lines: Iterator[Reading],
-        of_glyphs: Iterator[Reading],
-        constraint: Constraint | None,
-    ) -> Outcome:
-        scored, confidences = [], []
-        for cut in cuts:
-            if cut.glyphs is None:
-                symbols = next(of_lines)
-                line = self._whole_line(cut.line, symbols, page)
-            else:
-                symbols, boxes = self._spelt([(glyph, next(of_glyphs)) for glyph in cut.glyphs], constraint)
-                line = self._line_of_glyphs(cut, symbols, boxes, page)
-            confidences += [s.confidence * (s.text != UNREADABLE) for s in symbols if s.text != " "] or [0.0]
-            if line is None:
-                continue
-            merit = _merit(line, symbols) if self.profile.order == "score" else line.confidence
-            if (merit >= self.profile.min_confidence or not cut.line.legible) and merit >= cut.line.least_confidence:
-                scored.append((cut.line.score * merit, line))
-        lines = _best_first(scored) if self.profile.order == "score" else [line for _, line in scored]
-        return Outcome(lines, confidences, *lie_of([cut.line for cut in cuts]))
-
-    def _spelt(self, glyphs: list[tuple[Region, Reading]], constraint: Constraint | None) -> tuple[Reading, list[Box]]:
-        """A line's symbols from those of its glyphs, and a box for each."""
+    def _in_context(self, glyphs: list[Region], readings: Iterator[Reading]) -> tuple[Reading, list[Region]]:
+        """A line's symbols from those of its glyphs, and the glyph of each."""
         symbols: list[Symbol] = []
-        boxes: list[Box] = []
-        for glyph, reading in glyphs:
+        owners: list[Region] = []
+        for glyph, reading in zip(glyphs, readings, strict=False):
             own = [_WORD_GAP, *reading] if glyph.starts_word and symbols and reading else reading
             symbols += own
-            boxes += [glyph.box] * len(own)
-        spelt = self._classify.each("in_context", symbols, boxes) if boxes else []
-        if constraint and spelt:
+            owners += [glyph] * len(own)
+        return self._classify.each("in_context", symbols, [glyph.box for glyph in owners]) if owners else [], owners
+
+    def _ordered(self, line: Region, shown: Reading, glyphs: list[Region], constraint: Constraint | None) -> Spelt:
+        """From symbols that stand as they do on the page, and that were read without the constraint."""
+        symbols = shown
+        if self.profile.direction == "rtl":
+            places, symbols = in_logical_order(shown)
+            glyphs = glyphs and [glyphs[place] for place in places]
+        if constraint and symbols:
             from hwr.constraints.spelling import spell
 
-            spelt = spell(spelt, constraint)
-        return spelt, boxes
-
-    def _whole_line(self, region: Region, symbols: Reading, page: Box) -> Line | None:
-        width = region.image.shape[1]
-
-        def locate(spans: list[range]) -> Placement:
-            edges = []
-            for span in spans:
-                left = (symbols[span[0]].extent or (0, width))[0]
-                right = (symbols[span[-1]].extent or (0, width))[1]
-                left = min(max(left, 0), width - 1)
-                edges.append((left, min(max(right, left + 1), width)))
-            return placed(region, edges, page)
-
-        return make_line(symbols, locate, self.profile.word_ends, region.block)
-
-    def _line_of_glyphs(self, cut: _Cut, symbols: Reading, boxes: list[Box], page: Box) -> Line | None:
-        def locate(spans: list[range]) -> Placement:
-            words = [Box.around(boxes[span.start : span.stop]) for span in spans]
-            return with_outline(cut.line, *extent_in(cut.line, cut.pieces), words, page)
-
-        return make_line(symbols, locate, self.profile.word_ends, cut.line.block)
+            symbols = spell(symbols, constraint)
+        return Spelt(line, self.profile, symbols, glyphs)
 
 
 def is_blank(region: Region) -> bool:
@@ -191,25 +190,21 @@ def is_blank(region: Region) -> bool:
     return lightest - darkest < _BLANK_CONTRAST
 
 
+def _route(chain: Chain, level: Level) -> _Route:
+    fineness = _COARSE_TO_FINE.index
+    cleaners = chain.at("preprocess")
+    segmenters = [link for link in chain.at("segment") if fineness(link.step.gives) > fineness(level)]
+    if cleaners and segmenters and cleaners[-1].key in segmenters[0].step.includes:
+        cleaners = cleaners[:-1]
+    finder = segmenters.pop(0) if segmenters and segmenters[0].step.gives == "line" else None
+    links = [*cleaners, *filter(None, [finder])]
+    has_learnt = any(needs_model(step) for link in links for _, step in family(link.key, link.step))
+    finds_as = object() if has_learnt else json.encode([link.table for link in links])
+    marks = sorted(finder.step.state.items()) if finder and not has_learnt else ()
+    return _Route(cleaners, finder, segmenters, finds_as, (finds_as, *((name, a.tobytes()) for name, a in marks)))
+
+
 def _segment(link: Link, regions: list[Region]) -> list[Region]:
     level = link.step.gives
     found = (part for region in regions for part in (link.call("segment", region) if region.legible else [region]))
     return [part if part.level == level else part.replace(level=level) for part in found if part.image.size]
-
-
-def _merit(line: Line, symbols: Reading) -> float:
-    """U+FFFD makes a word doubtful. That is no reason to drop what is plain beside it, or to prefer a part of that."""
-    if UNREADABLE not in line.text:
-        return line.confidence
-    spelt = [symbol.confidence for symbol in symbols if symbol.text not in (UNREADABLE, " ")]
-    return max(line.confidence, math.prod(spelt) if len(spelt) > line.text.count(UNREADABLE) else 0)
-
-
-def _best_first(scored: list[tuple[float, Line]]) -> list[Line]:
-    """Of rival readings of one place, only the best is kept."""
-    kept: list[Line] = []
-    for _, line in sorted(scored, key=lambda pair: -pair[0]):
-        box = line.box
-        if all(box.within(other.box).area <= _SAME_PLACE * min(box.area, other.box.area) for other in kept):
-            kept.append(line)
-    return kept

@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from msgspec import Meta, Struct, json, to_builtins
 
 from hwr import plugins
-from hwr.errors import ProfileError, UsageError, unknown
+from hwr.errors import HwrError, ProfileError, UsageError, unknown
 from hwr.files import read_toml
 from hwr.options import convert_table, convert_value
 
@@ -29,7 +30,10 @@ class Profile(Struct, frozen=True, kw_only=True):
     """A profile's keys, after `extends`. docs/profiles.md explains each. The paths in it are absolute."""
 
     description: str = ""
+    default: bool = False
     language: str = "und"
+    direction: Literal["ltr", "rtl"] = "ltr"
+    material: Literal["paper", "scene"] = "paper"
     alphabet: str = ""
     model: str | None = None
     sample: KnownSample | None = None
@@ -54,9 +58,9 @@ class Profile(Struct, frozen=True, kw_only=True):
         return convert_table({**table, "origin": origin}, cls, f"{origin}: ")
 
     def to_table(self) -> Table:
-        """What a model file keeps of it: nothing that refers to another file."""
+        """What a model file keeps of it: nothing that refers to another file, or to how it is installed."""
         table: Table = to_builtins(self)
-        return {key: value for key, value in table.items() if key not in ("model", "sample", "origin")}
+        return {key: value for key, value in table.items() if key not in ("default", "model", "sample", "origin")}
 
     def changed(self, settings: Mapping[str, Any]) -> Self:
         """With other values at dotted keys, such as `min_confidence`, `classify.trees` or `extract.0.size`."""
@@ -75,6 +79,15 @@ class Profile(Struct, frozen=True, kw_only=True):
 
 def profile_names() -> list[str]:
     return plugins.offered("profiles")
+
+
+def default_profiles() -> dict[str, Profile]:
+    """The installed profiles that offer themselves for their script. One that is broken is left to `hwr profiles`."""
+    profiles = {}
+    for name in profile_names():
+        with suppress(HwrError):
+            profiles[name] = load_profile(name)
+    return {name: profile for name, profile in profiles.items() if profile.default}
 
 
 def load_profile(profile: str | os.PathLike[str]) -> Profile:
@@ -110,7 +123,7 @@ def _read(path: Path, extending: tuple[Path, ...]) -> Table:
         parent = _find(name, path.parent)
     except ProfileError as error:
         raise ProfileError(f"{path}: extends: {error}") from error
-    return _merge(_read(parent, (*extending, path.resolve())), table)
+    return _merge(_read(parent, (*extending, path.resolve())) | {"default": False}, table)
 
 
 def _merge(base: Table, changes: Table) -> Table:

@@ -2,28 +2,33 @@
 
 import copy
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeAlias, get_args
+from typing import NamedTuple, Self, TypeAlias, get_args
 
 import msgspec
 
 from hwr.chain import Chain, needs_model
 from hwr.constraints import constrain
-from hwr.errors import InputError, ModelError, UsageError, unknown
+from hwr.errors import ModelError, UsageError, unknown
 from hwr.files import read_text
 from hwr.inputs.folders import find_inputs
-from hwr.inputs.images import Source, load_image, name_of
+from hwr.inputs.images import Source
 from hwr.inputs.scans import Scan, scans_of
 from hwr.models import Model
-from hwr.pipeline import Outcome, Pipeline, Watch
-from hwr.profiles import Profile, load_profile
+from hwr.outcomes import Outcome
+from hwr.pipeline import Pipeline, Survey, Watch
+from hwr.profiles import Profile
 from hwr.readers import Reader
 from hwr.regions import Region
-from hwr.results import Level, Line, Page
+from hwr.results import Box, Level, Line, Page
+from hwr.views import View
 
 Lexicon: TypeAlias = str | os.PathLike[str] | Iterable[str]
 """A file with an entry on each line, or the entries."""
+ReadSurvey: TypeAlias = Callable[[Survey, Callable[[Outcome], bool] | None], Outcome]
+"""May give up early on a page of which a few lines fail the test."""
 
 _SURE_SYMBOL = 0.8
 _UPRIGHT_SHARE = 0.6  # of symbols that are sure, from which no other turn is tried
@@ -38,7 +43,27 @@ class _Limits(NamedTuple):
     lexicon: tuple[str, ...] | None = None
 
 
-class Recognizer(Reader):
+class ImageReader(Reader):
+    """What `hwr.load` gives. Besides scans it takes paths, bytes, PIL images and arrays."""
+
+    def read(self, source: Source | Scan, watch: Watch | None = None) -> Page:
+        """Read one page. For a PDF or TIFF of several, use `read_all`."""
+        return self.read_view(View(source), watch)
+
+    def read_all(self, sources: Iterable[Source | Scan] | str | os.PathLike[str] | bytes) -> Iterator[Page]:
+        """Lazily read every page of every image, TIFF, PDF and folder."""
+        for source in [sources] if isinstance(sources, str | os.PathLike | bytes) else sources:
+            if isinstance(source, str | os.PathLike):
+                yield from (self.read(scan) for path in find_inputs([source]) for scan in scans_of(path))
+            else:
+                yield from map(self.read, scans_of(source) if isinstance(source, bytes) else [source])
+
+    @abstractmethod
+    def read_view(self, view: View, watch: Watch | None = None) -> Page:
+        """For readers that share a page."""
+
+
+class Recognizer(ImageReader):
     """Made by `hwr.load`. It can be shared between threads, and pickles as its profile and its model's path."""
 
     def __init__(self, profile: Profile, model: Model | None, limits: _Limits = _Limits()) -> None:  # noqa: B008
@@ -51,42 +76,30 @@ class Recognizer(Reader):
             model.restore(self.chain)
         elif learner := next((link.key for link in self.chain.links if needs_model(link.step)), None):
             raise ModelError(f"{profile.origin}: {learner} needs a model: make one with `hwr train` and give --model")
-        self._pipeline = Pipeline(self.chain)
+        self.pipeline = Pipeline(self.chain)
+        self.own_pattern = constrain(pattern=profile.pattern)
         self._limit(limits)
+
+    @property
+    def level(self) -> Level:
+        return self._limits.level
 
     @property
     def alphabet(self) -> str:
         return self.model.alphabet if self.model else self.profile.alphabet
 
-    def read(self, source: Source | Scan, watch: Watch | None = None) -> Page:
-        """Read one page. For a PDF or TIFF of several, use `read_all`."""
-        if isinstance(source, str | os.PathLike | bytes):
-            source, *others = scans_of(source)
-            if others:
-                raise InputError(f"{source.source} has {len(others) + 1} pages: read it with read_all")
-        if isinstance(source, Scan):
-            name, number, whole = source.source, source.page, source.region(self.profile.detail, square=True)
-        else:
-            name, number, whole = name_of(source), 1, load_image(source, square=True)
-        outcome = self._read_upright(whole.replace(level=self._limits.level), watch)
-        size = whole.box
-        return Page(
-            name, number, size.width, size.height, tuple(outcome.lines), outcome.turn, mirrored=outcome.mirrored
-        )
+    def read_view(self, view: View, watch: Watch | None = None) -> Page:
+        def read(survey: Survey, is_worth: Callable[[Outcome], bool] | None) -> Outcome:
+            return self.pipeline.read([survey], self.constraint, watch, is_worth)[0]
 
-    def read_all(self, sources: Iterable[Source | Scan] | str | os.PathLike[str] | bytes) -> Iterator[Page]:
-        """Lazily read every page of every image, TIFF, PDF and folder."""
-        for source in [sources] if isinstance(sources, str | os.PathLike | bytes) else sources:
-            if isinstance(source, str | os.PathLike):
-                yield from (self.read(scan) for path in find_inputs([source]) for scan in scans_of(path))
-            else:
-                yield from map(self.read, scans_of(source) if isinstance(source, bytes) else [source])
+        survey = view.survey(self.profile.detail, self.level)
+        return page_of(view, survey.whole.box, read_upright(survey, self.profile.turns, read))
 
     def read_regions(self, regions: Sequence[Region]) -> list[list[Line]]:
         """The lines in each of some upright crops, which are read as one batch."""
         level = {} if self._limits.level == "auto" else {"level": self._limits.level}
-        regions = [region.replace(upright=True, **level) for region in regions]
-        return [outcome.lines for outcome in self._pipeline.read(regions, self._constraint)]
+        surveys = [Survey(region.replace(upright=True, **level)) for region in regions]
+        return [outcome.lines for outcome in self.pipeline.read(surveys, self.constraint)]
 
     def constrained(
         self,
@@ -98,7 +111,7 @@ class Recognizer(Reader):
     ) -> Self:
         """The same loaded model under other limits."""
         other = copy.copy(self)
-        other._limit(_Limits(level, allow, pattern, _entries(lexicon)))
+        other._limit(_Limits(level, allow, pattern, entries_of(lexicon)))
         return other
 
     def portable(self) -> Self:
@@ -127,57 +140,34 @@ class Recognizer(Reader):
         if limits.level not in get_args(Level):
             raise UsageError(unknown("level", limits.level, get_args(Level)))
         is_unlimited = limits == _Limits(limits.level) and limits.level != "glyph"
-        pattern = self.profile.pattern if is_unlimited else limits.pattern
-        one_glyph = limits.level == "glyph" and not self._pipeline.classifies_glyphs
+        one_glyph = limits.level == "glyph" and not self.pipeline.classifies_glyphs
         self._limits = limits
-        self._constraint = constrain(limits.allow, pattern, limits.lexicon, one_glyph, self.profile.same)
+        given = constrain(limits.allow, limits.pattern, limits.lexicon, one_glyph, self.profile.same)
+        self.constraint = self.own_pattern if is_unlimited else given
 
-    def _read_upright(self, whole: Region, watch: Watch | None) -> Outcome:
-        """The reading as the steps found the page to lie, unless that is poor and another is good and far better."""
-        [first] = self._pipeline.read([whole], self._constraint, watch)
-        if whole.level == "glyph" or _reads_well(first):
-            return first
-        for turn in (0, *self.profile.turns):
-            is_tried = turn == first.turn and not first.mirrored
-            if is_tried or (len(first.lines) > _FEW_LINES and (turn - first.turn) % 180):
-                continue
-            turned = whole.turned(turn).replace(upright=True)
-            [other] = self._pipeline.read([turned], self._constraint, watch, _reads_well)
-            if _reads_well(other) and _sure(other) >= 2 * _sure(first) + _TURN_EVIDENCE:
-                return other
+
+def read_upright(survey: Survey, turns: Sequence[int], read: ReadSurvey) -> Outcome:
+    """The reading as the steps found the page to lie, unless that is poor and another is good and far better."""
+    first = read(survey, None)
+    if survey.whole.level == "glyph" or _reads_well(first):
         return first
+    for turn in (0, *turns):
+        is_tried = turn == first.turn and not first.mirrored
+        if is_tried or (len(first.lines) > _FEW_LINES and (turn - first.turn) % 180):
+            continue
+        other = read(Survey(survey.whole.turned(turn).replace(upright=True)), _reads_well)
+        # The page as it lies needs no margin: a finder may well mistake a script that it has never met.
+        if _reads_well(other) and _sure(other) >= (2 * _sure(first) + _TURN_EVIDENCE if turn else _sure(first) + 1):
+            return other
+    return first
 
 
-def load(
-    profile: str | os.PathLike[str] | Profile | None = None,
-    model: str | os.PathLike[str] | Model | None = None,
-    *,
-    level: Level = "auto",
-    allow: str | None = None,
-    pattern: str | None = None,
-    lexicon: Lexicon | None = None,
-    settings: Mapping[str, Any] | None = None,
-) -> Recognizer:
-    """A recognizer for a profile (a name or a `.toml` file), for a model file, or for a profile with another model.
-
-    `settings` changes the profile's values by dotted key. The other options are those of `hwr run`.
-    """
-    if model is not None and not isinstance(model, Model):
-        model = Model.open(model)
-    if profile is None:
-        if model is None:
-            raise UsageError("give a profile or a model; `hwr profiles` lists the profiles")
-        profile = model.own_profile()
-    elif not isinstance(profile, Profile):
-        profile = load_profile(profile)
-    if settings:
-        profile = profile.changed(settings)
-    if model is None and profile.model:
-        model = Model.open(profile.model)
-    return Recognizer(profile, model, _Limits(level, allow, pattern, _entries(lexicon)))
+def page_of(view: View, size: Box, outcome: Outcome) -> Page:
+    lines = tuple(outcome.lines)
+    return Page(view.name, view.number, size.width, size.height, lines, outcome.turn, mirrored=outcome.mirrored)
 
 
-def _entries(lexicon: Lexicon | None) -> tuple[str, ...] | None:
+def entries_of(lexicon: Lexicon | None) -> tuple[str, ...] | None:
     if lexicon is None:
         return None
     lines = read_text(Path(lexicon)).splitlines() if isinstance(lexicon, str | os.PathLike) else lexicon

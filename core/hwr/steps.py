@@ -46,6 +46,8 @@ class Training(Struct, frozen=True, kw_only=True):
     """Who wrote each input; an empty string where that is unknown."""
     alphabet: str = ""
     """The characters that the profile declares. Labels may have more."""
+    rtl: bool = False
+    """Lines run from right to left. Their labels are then as `as_shown` gives them, and `text` in logical order."""
     fonts: Sequence[Path] = ()
     text: Sequence[str] = ()
     """Lines of running text, in NFC."""
@@ -81,7 +83,8 @@ class Step(Struct, dict=True, eq=False):
 
     @state.setter
     def state(self, state: State) -> None:
-        self.__dict__.clear()  # cached properties were derived from the old arrays
+        for derived in self.__dict__.keys() - {"_rtl"}:  # cached properties came from the old arrays
+            del self.__dict__[derived]
         self.__dict__["_state"] = state
 
 
@@ -101,6 +104,17 @@ class Segmenter(Step):
         """The regions inside `region`, in reading order; none where it is blank."""
         raise NotImplementedError
 
+    def find(self, region: Region) -> Sequence[Any]:
+        """The first half of `segment`, which profiles share: for each line its region, or what `cut` makes one of.
+
+        Worth defining where cutting is slow, or differs from model to model.
+        """
+        return self.segment(region)
+
+    def cut(self, found: Any) -> Region:
+        """The second half. `found` may come from the same step in another profile."""
+        raise NotImplementedError
+
 
 class Extractor(Step):
     takes: ClassVar[Kind] = "regions"
@@ -113,6 +127,17 @@ class Extractor(Step):
 
 class Classifier(Step):
     takes: ClassVar[Kind] = "vectors"
+    reorders: ClassVar[bool] = False
+    """It gives a right-to-left line in logical order. Others go from the left, and the core reorders."""
+
+    @property
+    def rtl(self) -> bool:
+        """Whether it reads for a profile whose lines run from right to left."""
+        return bool(self.__dict__.get("_rtl"))
+
+    @rtl.setter
+    def rtl(self, rtl: bool) -> None:
+        self.__dict__["_rtl"] = rtl
 
     def classify(self, batch: Any, constraint: Constraint | None) -> Sequence[Reading]:
         """For each item, its likeliest reading that `constraint` accepts, or no symbols where nothing is written."""

@@ -14,6 +14,7 @@ from msgspec import structs
 from hwr.arrays import Grey
 from hwr.chain import Chain, Link, family, needs_model
 from hwr.datasets import Sample
+from hwr.direction import as_shown
 from hwr.errors import DatasetError, ModelError, UsageError
 from hwr.models import Model
 from hwr.profiles import Profile, Table, load_profile
@@ -49,9 +50,9 @@ def train(
     _restore(chain, start)
     labels = [unicodedata.normalize("NFC", sample.text) for sample in samples]
     _check_labels(chain.level, samples, labels, training)
-    training = structs.replace(
-        training, writers=[sample.writer for sample in samples], alphabet=profile.alphabet, scores={}, notes={}
-    )
+    writers, rtl = [sample.writer for sample in samples], profile.direction == "rtl"
+    training = structs.replace(training, writers=writers, alphabet=profile.alphabet, rtl=rtl, scores={}, notes={})
+    shown = list(map(as_shown, labels)) if rtl else labels
 
     # Steps between two learners run a batch at a time, so that only their last features are all in memory.
     links = [link for link in chain.links if link.stage != "segment" or link in learners]
@@ -61,7 +62,7 @@ def train(
         place = links.index(learner)
         inputs = _in_batches(chain.level, links[done:place], inputs, training)
         prepare = partial(_prepare, chain.level, links[:place])
-        learner.step.fit(inputs, labels, structs.replace(training, prepare=prepare))
+        learner.step.fit(inputs, shown, structs.replace(training, prepare=prepare))
         done = place
 
     if not keep_poor and (fault := _fault(training.scores)):

@@ -47,15 +47,41 @@ class Typeface:
         """Whether it has a glyph for every character. One that it lacks would be drawn as a box."""
         return self._characters.issuperset(text.replace(" ", ""))
 
+    def line(self, text: str, rtl: bool = False) -> hwr.Grey:
+        """`text`, in logical order, shaped as a whole: with the font's joins, ligatures and kerning."""
+        _require_shaping()
+        mask = self._font.getmask(text, "L", direction="rtl" if rtl else "ltr")
+        return np.pad(np.frombuffer(bytes(mask), np.uint8).reshape(mask.size[::-1]), _BORDER)
+
     def _stamp(self, cluster: str) -> tuple[Stamp, float]:
         """Placed from the pen on the baseline, and how far the pen then moves."""
-        if len(cluster) > 1 and not features.check("raqm"):
-            raise hwr.MissingExtraError("Pillow needs the FriBiDi library to place marks: install libfribidi")
+        if len(cluster) > 1:
+            _require_shaping()
         left, top, right, bottom = map(int, self._font.getbbox(cluster, anchor="ls"))
         image = Image.new("L", (max(1, right - left), max(1, bottom - top)))
         if not cluster.isspace():
             ImageDraw.Draw(image).text((-left, -top), cluster, 255, self._font, anchor="ls")
         return Stamp(np.asarray(image), left, top), self._font.getlength(cluster)
+
+
+def _require_shaping() -> None:
+    if not features.check("raqm"):
+        raise hwr.MissingExtraError("Pillow needs the FriBiDi library to shape text: install libfribidi")
+
+
+def loosened(rng: np.random.Generator, line: hwr.Grey, wobble: float, spacing: float) -> hwr.Grey:
+    """A whole line with its gaps about `spacing` pixels wider, and what is between them astray by about `wobble`.
+
+    It is only parted where there is no ink from top to bottom, so no join breaks.
+    """
+    edges = np.flatnonzero(np.diff(line.any(0), prepend=False, append=False)).reshape(-1, 2)
+    if not len(edges):
+        return line
+    gaps = edges[:, 0] - np.append(edges[0, 0], edges[:-1, 1])
+    widened = np.maximum(gaps * rng.uniform(0.85, 1.5) + spacing + rng.normal(0, wobble / 2, len(gaps)), 0)
+    lefts = edges[:, 0] + (widened - gaps).cumsum()
+    pieces = zip(edges.tolist(), lefts.tolist(), rng.normal(0, wobble, len(gaps)).tolist(), strict=True)
+    return paste([(line[:, start:end], round(x), round(y)) for (start, end), x, y in pieces])
 
 
 def typeset(

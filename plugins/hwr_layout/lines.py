@@ -1,6 +1,7 @@
 """The lines of a page, or the one line, word or letter that an image holds."""
 
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
 
 import cv2
 import numpy as np
@@ -35,6 +36,14 @@ _WIDEST_SPACE = 2
 """In heights. What lies in a wider gap of a row is not shown to the reader."""
 
 
+class Found(NamedTuple):
+    """A line that is not yet cut out. It inherits the fields of its `page`."""
+
+    page: Region
+    picture: Pyramid
+    row: Row
+
+
 class Lines(Segmenter):
     """Finds the lines of a page with a net, and gives them level, black on white and in reading order."""
 
@@ -45,6 +54,9 @@ class Lines(Segmenter):
     """Changes nothing: the net keeps marks with their line in any script."""
 
     def segment(self, region: Region) -> list[Region]:
+        return [found if isinstance(found, Region) else self.cut(found) for found in self.find(region)]
+
+    def find(self, region: Region) -> Sequence[Region | Found]:
         darkest, lightest, _, _ = cv2.minMaxLoc(region.image)
         if lightest - darkest < FAINTEST:
             return []
@@ -64,9 +76,10 @@ class Lines(Segmenter):
         is_level = frame.across.real > 0.9 and frame.down.imag > 0
         if lone and is_sure and is_level and _is_all([row for _, row in rows], lone, picture):
             return [lone.line]
-        return [self._cut(region, picture, row).replace(block=number) for number, row in rows]
+        return [Found(region.replace(block=number), picture, row) for number, row in rows]
 
-    def _cut(self, page: Region, picture: Pyramid, row: Row) -> Region:
+    def cut(self, found: Found) -> Region:
+        page, picture, row = found
         is_framed = UNCLEANED in self.state
         band = side_by_side(
             [(band_of if is_framed else _cleaned)(picture, part) for part in joined(row, _WIDEST_SPACE)]

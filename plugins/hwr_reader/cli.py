@@ -32,7 +32,8 @@ def command(
 
     if not texts and not calibrate:
         raise hwr.UsageError("give files of text, a dataset to --calibrate on, or both")
-    recognizer = hwr.load(profile, model)
+    if not (profile or model) or not isinstance(recognizer := hwr.load(profile, model), hwr.Recognizer):
+        raise hwr.UsageError("give the --profile or the --model of a line reader")
     old = editing.reader_model(recognizer)
     datasets = [hwr.read_dataset(folder) for folder in calibrate or ()]
     tables = [file for folder in calibrate or () for file in (folder, *folder.glob("labels.*"))]

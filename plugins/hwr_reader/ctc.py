@@ -11,6 +11,7 @@ import hwr
 from hwr_reader import expert
 from hwr_reader.decoding.decoder import Decoder
 from hwr_reader.decoding.language import MIN_COUNT, NGRAMS, PREFIX
+from hwr_reader.leftward import LeftwardDecoder
 from hwr_reader.network import LineNetwork
 from hwr_reader.slant import WIDEST_WORD, sheared
 
@@ -28,6 +29,7 @@ class Ctc(hwr.Classifier):
 
     takes: ClassVar[hwr.Kind] = "strips"
     fine_tunes = True
+    reorders = True
     tunable = frozenset({"language_model", "ngrams", "min_count", "second_look"})
 
     language_model: bool = True
@@ -52,6 +54,10 @@ class Ctc(hwr.Classifier):
     def decoder(self) -> Decoder:
         return Decoder(self.state, self.language_model)
 
+    @cached_property
+    def _in_logical_order(self) -> Decoder | LeftwardDecoder:
+        return LeftwardDecoder(self.decoder) if self.rtl else self.decoder
+
     def fit(self, inputs: Sequence[hwr.Strip], labels: Sequence[str], training: hwr.Training) -> None:
         """Fine-tuning keeps the calibration and the language model. A reader without one gets one from running text."""
         with hwr.needs_extra("train"):
@@ -75,12 +81,12 @@ class Ctc(hwr.Classifier):
         inked = [index for index, strip in enumerate(batch) if strip.image.size]
         for place, logits in self.network.scan([batch[index].image for index in inked]):
             strip = batch[inked[place]]
-            reading = self.decoder.read(logits, strip, constraint)
+            reading = self._in_logical_order.read(logits, strip, constraint)
             is_short = len(reading) > 1 and strip.image.shape[1] <= WIDEST_WORD * len(strip.image)
             if self.second_look and is_short and _sureness(reading) < hwr.DOUBTFUL:
                 other = sheared(strip, *_OTHER_VIEW)
                 [logits] = self.network.logits([other.image])
-                reading = _surer(reading, self.decoder.read(logits, other, constraint))
+                reading = _surer(reading, self._in_logical_order.read(logits, other, constraint))
             readings[inked[place]] = reading
         return readings
 

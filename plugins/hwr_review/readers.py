@@ -35,7 +35,7 @@ class Readers:
         self._lock = threading.RLock()
         if given := profile or model:
             self.default = self.default_profile = self._register(str(given))
-            self._recognizers[self.default] = hwr.load(profile, model)
+            self._recognizers[self.default] = hwr.load(profile, model) if profile else hwr.load(model=given)
         if option:
             [self.default] = self._given
             self.reader(self.default)
@@ -74,7 +74,8 @@ class Readers:
             raise hwr.ProfileError(f"unknown profile '{name}'; this server has {self._all_names()}")
         with self._lock:
             if name not in self._recognizers:
-                self._recognizers[name] = hwr.load(self._profiles.get(name), self._taught.get(name))
+                profile = self._profiles.get(name)
+                self._recognizers[name] = hwr.load(profile) if profile else hwr.load(model=self._taught[name])
             return self._recognizers[name]
 
     def reader(self, name: str) -> hwr.Reader:

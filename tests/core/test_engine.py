@@ -80,8 +80,8 @@ def test_a_step_that_learns_needs_its_arrays(toy):
 
 
 def test_what_cannot_be_loaded_is_a_usage_error(toy):
-    with pytest.raises(hwr.UsageError, match="give a profile or a model"):
-        hwr.load()
+    with pytest.raises(hwr.UsageError, match="a model goes with one profile"):
+        hwr.load([toy, "digits"], "toy.hwr")
     with pytest.raises(hwr.UsageError, match="did you mean 'line'"):
         hwr.load(toy, level="lines")
 

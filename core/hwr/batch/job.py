@@ -28,11 +28,15 @@ class Tally:
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
         self.exit_code = 0
+        self._chosen = ""
 
     def watch(self, items: Iterable[Item], progress: Callable[[Item], None]) -> Iterator[Item]:
         for item in items:
             if isinstance(item.result, Page):
                 self.counts.update(read=1, doubtful=int(item.result.doubtful), recalled=int(item.recalled))
+                if item.scan and item.result.profile not in ("", self._chosen):  # named again only when it changes
+                    self._chosen = item.result.profile
+                    print(f"{item.scan.name}: read with the profile {self._chosen}", file=sys.stderr)
             elif item.result:
                 self.fail(item.result)
             progress(item)

@@ -18,7 +18,7 @@ _SCORING = "What the labels leave out"
 
 def command(
     dataset: Annotated[Path, Argument(metavar="DATASET", help="A folder of labelled images.")],
-    profile: shared.ProfileOption = None,
+    profiles: shared.ProfilesOption = None,
     model: shared.ModelOption = None,
     level: shared.LevelOption = "auto",
     allow: shared.AllowOption = None,
@@ -55,7 +55,7 @@ def command(
     from hwr.progress import progress_bar
 
     samples = hwr.read_dataset(dataset)
-    protected = Protected([dataset, profile, model, lexicon, *(sample.image for sample in samples)])
+    protected = Protected([dataset, *(profiles or ()), model, lexicon, *(sample.image for sample in samples)])
     if report:
         protected.check(report)
     samples = spread(samples, limit or len(samples))
@@ -69,18 +69,18 @@ def command(
 
         def score(trained: Path | hwr.Model | None, held_out: list[hwr.Sample]) -> Scores:
             recognizer = hwr.load(
-                profile, trained, level=level, allow=allow, pattern=pattern, lexicon=lexicon, settings=changes
+                profiles, trained, level=level, allow=allow, pattern=pattern, lexicon=lexicon, settings=changes
             )
             return hwr.evaluate(recognizer, held_out, scoring, progress)
 
         if not folds:
             parts = [score(model, samples)]
-        elif profile and not model:
-            chosen = hwr.load_profile(profile).changed(changes)
+        elif profiles and len(profiles) == 1 and not model:
+            chosen = hwr.load_profile(profiles[0]).changed(changes)
             training = hwr.Training(seed=seed, minutes=minutes, progress=progress)
             parts = [score(hwr.train(chosen, rest, training), held) for rest, held in split_folds(samples, folds, seed)]
         else:
-            raise UsageError("--folds trains its own models: give --profile, and no --model")
+            raise UsageError("--folds trains its own models: give one --profile, and no --model")
 
     whole = Scores([case for part in parts for case in part.cases], sum(part.seconds for part in parts))
     (_print_json if form == "json" else _print_text)(whole, parts if folds else [], confusions)
@@ -88,7 +88,8 @@ def command(
         from hwr.cli.report import report_of
 
         with protected.write(report) as file:
-            file.write(report_of(f"{profile or model} on {dataset}", whole).encode(errors="replace"))
+            name = " and ".join(profiles or ()) or model or "hwr"
+            file.write(report_of(f"{name} on {dataset}", whole).encode(errors="replace"))
 
 
 def _spellings(pair: str) -> tuple[str, str]:

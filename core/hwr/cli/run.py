@@ -13,7 +13,7 @@ from hwr.outputs import Protected
 
 def command(
     sources: Annotated[list[str], Argument(metavar="INPUT...", help="Images, PDFs, folders, or - for standard input.")],
-    profile: shared.ProfileOption = None,
+    profiles: shared.ProfilesOption = None,
     model: shared.ModelOption = None,
     level: shared.LevelOption = "auto",
     allow: shared.AllowOption = None,
@@ -39,19 +39,14 @@ def command(
     from hwr.batch.job import Job
     from hwr.batch.outputs import Writer
 
-    changes = shared.parse_settings(settings)
-    if reader_option:
-        recognizer = hwr.load(profile, model, settings=changes) if profile or model else None
-        reader = hwr.open_reader(*reader_option, recognizer)
-    else:
-        reader = hwr.load(profile, model, settings=changes)
+    reader = shared.open_reader(profiles, model, settings, reader_option)
     if (level, allow, pattern, lexicon) != ("auto", None, None, None):
         reader = reader.constrained(level=level, allow=allow, pattern=pattern, lexicon=lexicon)
     if debug:
         from hwr.batch.debugging import DebugReader
 
         if scheduler or not isinstance(reader, hwr.Recognizer):
-            raise UsageError("--debug shows a profile's steps on this machine: not with --scheduler or another reader")
+            raise UsageError("--debug needs one --profile, and neither --scheduler nor another reader")
         reader, jobs = DebugReader(reader, debug), 1
 
     inputs = list_inputs(sources)
@@ -63,7 +58,9 @@ def command(
     named = not to_folder
     if target and to_folder and chosen.spreadsheet and reader.sheet_name:
         target, to_folder = target / f"{reader.sheet_name}{chosen.suffix}", False
-    protected = Protected([profile, model, lexicon, *reader.files, *sources, *(item.source for item in inputs)])
+    protected = Protected(
+        [*(profiles or ()), model, lexicon, *reader.files, *sources, *(item.source for item in inputs)]
+    )
 
     for folder in filter(None, (target if to_folder else None, debug)):
         set_apart(folder, sources)

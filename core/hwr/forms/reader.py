@@ -16,9 +16,10 @@ from hwr.forms.scaling import FULL_SIZE
 from hwr.forms.sides import Side, Written, recognise
 from hwr.forms.values import filled
 from hwr.inputs.scans import Scan
+from hwr.loading import load
 from hwr.profiles import Profile
 from hwr.readers import Reader
-from hwr.recognizer import Recognizer, load
+from hwr.recognizer import Recognizer
 from hwr.results import Field, Page
 
 Recognizers: TypeAlias = Mapping[str | None, Recognizer]

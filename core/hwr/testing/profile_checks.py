@@ -10,8 +10,9 @@ from typing import NamedTuple, get_args
 from hwr.arrays import Grey
 from hwr.chain import family
 from hwr.inputs.images import load_image
+from hwr.loading import load
 from hwr.models import Model
-from hwr.recognizer import Recognizer, load
+from hwr.recognizer import Recognizer
 from hwr.results import Box, Level, Page
 from hwr.testing import strategies
 from hwr.testing.comparing import alike, require_spelling

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from hwr import plugins
 from hwr.errors import UsageError, unknown
+from hwr.loading import load
 from hwr.profiles import load_profile, profile_names
 from hwr.readers import reader_options
-from hwr.recognizer import load
 from hwr.testing import strategies
 from hwr.testing.offer_checks import reads_in_a_worker, writes_to_a_pipe
 from hwr.testing.plugin_checks import PLUGIN_CHECKS

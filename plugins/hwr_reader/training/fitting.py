@@ -57,7 +57,9 @@ def fit(
         raise hwr.DatasetError("nothing to learn from: every sample is blank or has an empty label")
 
     old = unpack_reader(state) if state else None
-    new = sorted({" ", *counts}.difference(old.symbols if old else ()))
+    new = sorted(
+        {" ", *counts, *map(hwr.mirrored, counts if training.rtl else ())}.difference(old.symbols if old else ())
+    )
     net = old.grown([*old.symbols, *new]) if old else Reader(new, Shape(**shape))
     is_tuning = sum(counts[symbol] for symbol in new) <= _NEW_SCRIPT * counts.total()
     lines, held_out = _split(rng, lines)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import hwr
-from hwr_imaging.drawing import Typeface, typeset
+from hwr_imaging.drawing import Typeface, loosened
 from hwr_reader.training.rows import Example, stacks, visible
 
 LONGEST_LINE = 30
@@ -31,19 +31,20 @@ class PrintedLines:
 
     def __init__(self, training: hwr.Training) -> None:
         assert training.prepare
-        self._prepare = training.prepare
+        self._prepare, self._rtl = training.prepare, training.rtl
         lines = training.text[:: 1 + sum(map(len, training.text)) // _MOST_TEXT]
         self._prose = stacks(visible(" ".join(lines)[: 2 * _MOST_TEXT]))
         counts = Counter(symbol for symbol in self._prose if _stands_alone(symbol))
         if not counts:
             raise hwr.UsageError("fonts need some text to draw: give a file of running text with --text")
-        if leftward := [symbol for symbol in counts if unicodedata.bidirectional(symbol[0]) in ("R", "AL")]:
-            if sum(counts[symbol] for symbol in leftward) > counts.total() / 2:
-                raise hwr.DatasetError("the text runs from right to left; readers learn only left-to-right scripts")
-            counts = Counter({symbol: count for symbol, count in counts.items() if symbol not in leftward})
+        leftward = sum(n for symbol, n in counts.items() if _runs_leftward(symbol))
+        if not self._rtl and leftward > counts.total() / 2:
+            raise hwr.DatasetError('the text runs from right to left: put direction = "rtl" in the profile')
 
         self._faces = _faces_for(counts, training)
         counts.update(filter(_stands_alone, training.alphabet))
+        if not self._rtl:  # a quotation in such a script would be drawn in another order than its label has
+            counts = Counter({symbol: n for symbol, n in counts.items() if not _runs_leftward(symbol)})
         drawable = (pair for pair in counts.most_common() if any(face.covers(pair[0]) for face in self._faces))
         self.counts = dict(list(drawable)[:_MOST_SYMBOLS])
         self._symbols, self._chances = _evened(self.counts)
@@ -64,13 +65,17 @@ class PrintedLines:
     def _drawn(self, rng: np.random.Generator, symbols: Sequence[str]) -> Example:
         face = self._faces[rng.integers(len(self._faces))]
         text = visible("".join(each for each in symbols if each == " " or (each in self.counts and face.covers(each))))
-        ink = typeset(rng, face, text, wobble=rng.uniform(0, 0.9), spacing=rng.uniform(-1, 2.5), gap=2)
-        return self._prepare([~_reweighted(rng, ink)])[0].image, text
+        ink = loosened(rng, face.line(text, self._rtl), wobble=rng.uniform(0, 0.9), spacing=rng.uniform(-1, 2))
+        return self._prepare([~_reweighted(rng, ink)])[0].image, hwr.as_shown(text) if self._rtl else text
 
 
 def _stands_alone(symbol: str) -> bool:
     """Spaces, marks without a letter and U+FFFD have no shape of their own to learn."""
     return unicodedata.category(symbol[0])[0] not in "CMZ" and symbol[0] != hwr.UNREADABLE
+
+
+def _runs_leftward(symbol: str) -> bool:
+    return unicodedata.bidirectional(symbol[0]) in ("R", "AL")
 
 
 def _evened(counts: dict[str, int]) -> tuple[NDArray[np.str_], hwr.Floats]:
@@ -83,7 +88,7 @@ def _evened(counts: dict[str, int]) -> tuple[NDArray[np.str_], hwr.Floats]:
 
 def _faces_for(counts: Counter[str], training: hwr.Training) -> list[Typeface]:
     commonest = [symbol for symbol, _ in counts.most_common()]
-    gauge = next(filter(str.isalnum, commonest), commonest[0])
+    gauge = "".join([*filter(str.isalnum, commonest)][:3]) or commonest[0]  # one alone may be as small as a yod
     faces = [Typeface(path, gauge, _LETTER_HEIGHT) for path in training.fonts]
     enough = _LEAST_COVERED * counts.total()
     if able := [face for face in faces if sum(n for symbol, n in counts.items() if face.covers(symbol)) >= enough]:
