@@ -1,5 +1,6 @@
 """Reads each page with the profile that suits it."""
 
+import math
 from collections.abc import Hashable, Mapping
 
 from msgspec import structs
@@ -13,19 +14,19 @@ from hwr.results import Page
 from hwr.suiting import Verdict, best_of
 from hwr.views import View
 
-_SUITS = 0.4
+_LEAST_FIT, _SUITS = 0.45, 0.28
+"""A profile suits with this fit on paper, and with this score once the look of the picture has been weighed."""
 _PLAIN, _PHRASE = 0.7, 15
 """With this score on so many characters no other finder is tried, and a turned page is believed."""
 _HEIGHTS = 5
 """The width of the piece of a line that is tasted."""
-_FEWEST_LINES, _MOST_LINES = 2, 12
+_FEWEST_LINES, _MOST_LINES = 2, 16
 _LEAD = 25
 """In ink: about a dozen letters. A profile that has explained this much less than the best is shown no more."""
 _PROSE = 30
 """Characters that make a page of an image, whatever it looks like."""
-_OUT_OF_PLACE = {"paper": 0.3, "scene": 0.6}
-"""What is left of a fit in the other kind of image. A scene is full of things that pass for a letter or two."""
 _GOLDEN = 0.618
+"""Steps of this share visit all parts of a page soonest."""
 
 
 class Chooser(Panel):
@@ -98,10 +99,15 @@ def _verdicts(survey: Survey, group: Mapping[str, Recognizer]) -> dict[str, Verd
 
 
 def _score(verdict: Verdict, recognizer: Recognizer, survey: Survey) -> float:
-    """A number reads as well on a door as on a sheet, so there the picture must say which it is."""
-    material = recognizer.profile.material
-    if material == "paper" and verdict.amount >= _PROSE:
-        return verdict.fit
-    paper = paper_likeness(survey.whole.image)
-    belongs = min(1, paper + verdict.amount / _PROSE) if material == "paper" else 1 - paper
-    return verdict.fit * (belongs + (1 - belongs) * _OUT_OF_PLACE[material])
+    """A number reads as well on a door as on a sheet, and a street is full of things that pass for a letter or two.
+
+    So the less that is written, the more the look of the picture counts.
+    """
+    if recognizer.profile.material == "scene":
+        return verdict.fit * (1 - min(1, max(0, paper_likeness(survey.whole.image))) / 2)
+    if verdict.fit < _LEAST_FIT:
+        return 0
+    belongs = verdict.amount / _PROSE
+    if belongs < 1:
+        belongs = max(belongs, paper_likeness(survey.whole.image) + math.log1p(verdict.amount) / 4)
+    return verdict.fit * min(1, belongs)

@@ -11,7 +11,8 @@ _REDUCTION = 4
 _BLACK = 16  # darker shades are all one: a wide bar is then no more ink on a master than on a scan
 _SKETCH_PIXELS = 40_000
 _EVEN = 0.1  # of its usual shade, by which paper varies
-_INKED = 90  # shades between paper and a pale pen
+_CROP = 100
+_DARKEST = 0.995
 
 
 def ink_of(grey: Grey, widest: int = 76) -> Grey:
@@ -25,12 +26,22 @@ def ink_of(grey: Grey, widest: int = 76) -> Grey:
 
 
 def paper_likeness(grey: Grey) -> float:
-    """1 for dark strokes on an even, light ground, and near 0 for most photos of the world."""
+    """About 1 for fine, dark strokes on an even ground, and 0 or less for most photos of the world.
+
+    The weights are those that best part numbers on paper from house numbers. They depend on no model.
+    """
     step = max(1, round(math.sqrt(grey.size / _SKETCH_PIXELS)))
     sketch = np.ascontiguousarray(grey[::step, ::step])
-    ground = cv2.morphologyEx(sketch, cv2.MORPH_CLOSE, np.ones((max(5, min(sketch.shape) // 6) | 1,) * 2, np.uint8))
-    usual = float(np.median(ground))
-    darkest, middle, lightest = np.quantile(sketch, [0.005, 0.5, 0.98]).tolist()
-    evenness = float(np.mean(np.abs(ground - usual) <= _EVEN * usual))
-    lightness = (middle - darkest) / max(lightest - darkest, 1)
-    return float(evenness * lightness * min(1, (middle - darkest) / _INKED))
+
+    def without_strokes(width: int) -> Grey:
+        return cv2.morphologyEx(sketch, cv2.MORPH_CLOSE, np.ones((width | 1, width | 1), np.uint8))
+
+    side = min(sketch.shape)
+    ground, less_fine = without_strokes(max(5, side // 6)), without_strokes(max(3, side // 16))
+    depth, fine_depth = (float(np.quantile(each - sketch, _DARKEST)) for each in (ground, less_fine))
+    # A small crop is lit evenly. Over a sheet the light may fall off, which counts only half against it.
+    usual = np.full(ground.shape, np.median(ground))
+    lit = cv2.resize(ground, (4, 4), interpolation=cv2.INTER_AREA)
+    lights = [usual, cv2.resize(lit, ground.shape[::-1], interpolation=cv2.INTER_CUBIC)] if side > _CROP else [usual]
+    evenness = float(np.mean(np.abs(np.divide(ground, np.maximum(lights, 1)) - 1) <= _EVEN))
+    return evenness + 2 / 3 * (depth / 255 + fine_depth / (depth + 1)) - 1.2

@@ -19,9 +19,11 @@ from hwr.suiting import Verdict, best_of, ink_along, sureness_along
 from hwr.views import View
 
 _HEIGHTS = 2
-"""The width of the piece of a line that says which profile should try it first."""
+"""The width of the piece of a line that says whether a profile should try all of it."""
+_PLAIN, _PHRASE = 0.65, 10
+"""A line that is read with this fit, and has this many characters, is shown to no other profile."""
 _CELLS_IN_A_HEIGHT = 8
-_UNSURE, _STRETCH = 0.5, 1.5
+_UNSURE, _STRETCH = 0.5, 1.0
 """The others read a line too if a stretch of it falls short of this sureness by this much ink."""
 _CHANGE = 1.5
 """The ink, about a letter's, that a change of profile must explain."""
@@ -61,18 +63,19 @@ class Mixer(Panel):
         return [cut for line in lines for cut in pipeline.cut(line, range(pipeline.find(line)))]
 
     def _read_line(self, cuts: Mapping[str, list[Cut]]) -> list[Spelt]:
+        *tasters, last = cuts
+        tastes = ((name, Verdict(self.recognizers[name]).taste(cuts[name], _HEIGHTS)) for name in tasters)
+        likely = next((name for name, taste in tastes if taste.fit >= _PLAIN), last)
+        readings = {likely: self._spell(likely, cuts[likely])}
         verdicts = {name: Verdict(each) for name, each in self.recognizers.items()}
-        for name, verdict in verdicts.items():
-            verdict.taste(cuts[name], _HEIGHTS)
-        likeliest = max(verdicts, key=lambda name: verdicts[name].fit)
-        readings = {likeliest: self._spell(likeliest, cuts[likeliest])}
-        if best_of(verdicts) == likeliest and readings[likeliest] and not any(map(_has_gap, readings[likeliest])):
-            return readings[likeliest]
+        own = verdicts[likely].add(readings[likely])
+        is_plain = own.fit >= _PLAIN and own.amount >= _PHRASE and not any(map(_has_gap, readings[likely]))
+        if is_plain and not any(other.could_take_over(own) for other in verdicts.values()):
+            return readings[likely]
 
-        readings |= {name: self._spell(name, cuts[name]) for name in cuts if name != likeliest}
-        verdicts = {name: Verdict(each) for name, each in self.recognizers.items()}
-        for name, verdict in verdicts.items():
-            verdict.add(readings[name])
+        for name in (name for name in cuts if name != likely):
+            readings[name] = self._spell(name, cuts[name])
+            verdicts[name].add(readings[name])
         best = best_of(verdicts)
         # A constraint speaks of a whole line, and glyphs have no extents to part them by.
         partable = {

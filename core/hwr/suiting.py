@@ -6,6 +6,7 @@ of the ink that it reads surely. That needs no training, and means the same for 
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
+from typing import Self
 
 import cv2
 import numpy as np
@@ -46,12 +47,13 @@ class Verdict:
         """How many characters it can be expected to have read right."""
         return sum(confidence for _, confidence in self.characters)
 
-    def taste(self, cuts: Sequence[Cut], heights: float) -> None:
+    def taste(self, cuts: Sequence[Cut], heights: float) -> Self:
         """Read a piece of each line that is so many times as wide as it is high. A pattern needs all of it."""
         pattern = self._recognizer.own_pattern
-        self.add(self._recognizer.pipeline.spell([cut if pattern else _piece(cut, heights) for cut in cuts], pattern))
+        pieces = [cut if pattern else _piece(cut, heights) for cut in cuts]
+        return self.add(self._recognizer.pipeline.spell(pieces, pattern))
 
-    def add(self, spelt: Sequence[Spelt]) -> None:
+    def add(self, spelt: Sequence[Spelt]) -> Self:
         if self._recognizer.profile.order == "score":  # these are rival guesses at one place, so the best speaks
             spelt = sorted(filter(_confidences, spelt), key=_merit)[-1:]
             self.ink, self.explained = 1.0, max([self.explained, *map(_merit, spelt)])
@@ -62,17 +64,19 @@ class Verdict:
                 self.explained += float(ink @ sureness_along(each))
         written = (s for each in spelt for s in each.symbols if s.text not in (" ", UNREADABLE))
         self.characters += [(character, symbol.confidence) for symbol in written for character in symbol.text]
+        return self
 
-    def specialises(self, other: "Verdict") -> bool:
+    def could_take_over(self, other: "Verdict") -> bool:
+        """Whether it is a specialist in what the other has read."""
         covered = sum(confidence for character, confidence in other.characters if character in self.alphabet)
-        is_narrower = _NARROWER * len(self.alphabet) <= len(other.alphabet)
-        return is_narrower and covered >= _COVERED * other.amount and self.fit >= _RIVALLING * other.fit > 0
+        return _NARROWER * len(self.alphabet) <= len(other.alphabet) and covered >= _COVERED * other.amount > 0
 
 
 def best_of(verdicts: Mapping[str, Verdict]) -> str:
     """Of equals, the first."""
     best = max(verdicts, key=lambda name: verdicts[name].fit)
-    specialists = [name for name in verdicts if verdicts[name].specialises(verdicts[best])]
+    rivals = (name for name in verdicts if verdicts[name].fit >= _RIVALLING * verdicts[best].fit)
+    specialists = [name for name in rivals if verdicts[name].could_take_over(verdicts[best])]
     return max(specialists, key=lambda name: verdicts[name].fit, default=best)
 
 
