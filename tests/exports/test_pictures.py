@@ -2,6 +2,7 @@ import io
 import math
 import shutil
 import subprocess
+import unicodedata
 
 import numpy as np
 import pikepdf
@@ -226,3 +227,27 @@ def test_overlay_follows_a_slope(export, make_page, tilt, mirrored):
     ImageDraw.Draw(wanted := Image.new("1", picture.size)).polygon(page.lines[0].polygon, 1)
     marked = np.asarray(picture)[..., 0] < 255
     assert (marked & wanted).sum() > 0.85 * (marked | wanted).sum()
+
+
+LEFTWARD = ("בשנת 1948 הוקמה המדינה.", "שלום, אני כותב Python בבית", "مرحبا بالعالم 25 لا ١٢٣ نعم", "כן 12.50 3 4 שָׁלוֹם")
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")
+def test_right_to_left_text_is_extracted_in_logical_order_and_lies_on_its_words(searchable, make_page):
+    def flipped(item, **changes):
+        left, top, right, bottom = item.box
+        return structs.replace(item, box=Box(800 - right, top, 800 - left, bottom), **changes)
+
+    page = make_page(*LEFTWARD)
+    lines = [flipped(line, words=tuple(map(flipped, line.words)), rtl=True, language="he") for line in page.lines]
+    Image.new("L", (800, 800), 255).save(file := io.BytesIO(), "PNG", dpi=(72, 72))
+    data = searchable([structs.replace(page, lines=tuple(lines))], {page.source: file.getvalue()})
+    assert unicodedata.normalize("NFC", texts_of(data)[0]) == unicodedata.normalize("NFC", page.text)
+    poppler = subprocess.run(["pdftotext", "-", "-"], input=data, capture_output=True, check=True).stdout.decode()
+    assert "".join(each for each in poppler if unicodedata.category(each) != "Cf").split() == page.text.split()
+
+    text = pypdfium2.PdfDocument(data)[0].get_textpage()
+    assert lines[0].words[2].box.left < text.get_charbox(text.search("ק").get_next()[0])[0] < lines[0].words[2].box.right
+    with pikepdf.open(io.BytesIO(data)) as pdf:
+        layer = pikepdf.parse_content_stream(pdf.pages[0].Resources.XObject.HwrText, "BDC")
+        assert [operands[1].Lang for operands, _ in layer] == ["he"] * len(lines)

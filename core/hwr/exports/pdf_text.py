@@ -2,19 +2,21 @@
 
 import zlib
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from io import BytesIO
 from statistics import median
+from unicodedata import bidirectional
 
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from pikepdf import Dictionary, Matrix, Name, Object, Pdf
 
+from hwr.direction import as_shown
 from hwr.errors import OutputError
 from hwr.exports.geometry import frame_of, span_of, squared
 from hwr.exports.markup import legal_text
-from hwr.results import Line, Page
+from hwr.results import Line, Page, Word
 
 _FONT_NAME = "HwrGlyphless"
 _EM, _ADVANCE, _ASCENT, _DESCENT = 1000, 500, 800, -200
@@ -27,6 +29,9 @@ _CROWDED = 0.35  # the least mean width of a line's characters
 _WIDTHS = [2 ** (step / 2) for step in range(-6, 11)]
 _MOST_CODES = 0xFFFF
 _LEVEL = 0.6  # of its height: a line that rises less is set level, since Poppler breaks up sloping text
+
+_RIGHT_TO_LEFT_MARK = "\u200f"
+_LEFTWARD, _RIGHTWARD = ("R", "AL"), ("L", "EN", "AN", "CS", "ES", "ET")  # bidirectional classes, as Poppler sees them
 
 _CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 /CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
@@ -78,10 +83,13 @@ class TextLayers:
         baseline = median(span.middle for span in spans) + size * (_ASCENT + _DESCENT) / 2 / _EM
         origin = frame.in_picture(complex(start, baseline)) - 1j * page.height
         lefts = [(span.start - start) / size for span in spans]
-        codes = "".join(self._code(*entry) for entry in _stretched(line, lefts, (end - start) / size))
+        characters = list(_stretched(*_from_left(line, lefts), (end - start) / size))
+        codes = [self._code(*entry) for entry in characters]
+        for place in _turns([character for character, _ in characters]) if line.rtl else ():
+            codes[place] = f"> Tj 0 Tz <{self._code(_RIGHT_TO_LEFT_MARK, _SPACE)}> Tj 100 Tz <{codes[place]}"
         matrix = " ".join(f"{z.real:.4f} {-z.imag:.4f}" for z in (frame.across, -frame.down, origin))  # y runs up
         language = (line.language or self._language).encode().hex()
-        return f"/Span <</Lang <{language}>>> BDC /Text {size:.2f} Tf {matrix} Tm <{codes}> Tj EMC"
+        return f"/Span <</Lang <{language}>>> BDC /Text {size:.2f} Tf {matrix} Tm <{''.join(codes)}> Tj EMC"
 
     def _code(self, character: str, width: float) -> str:
         code = self._codes.setdefault((character, width), len(self._codes) + 1)
@@ -90,14 +98,47 @@ class TextLayers:
         return f"{code:04X}"
 
 
-def _stretched(line: Line, lefts: list[float], length: float) -> Iterator[tuple[str, float]]:
+def _from_left(line: Line, lefts: list[float]) -> tuple[Sequence[Word], list[float]]:
+    """Its words and their places. Extractors expect characters as they stand on the page, and reorder them."""
+    if not line.rtl:
+        return line.words, lefts
+    spaced = sorted(left for left, word in zip(lefts, line.words, strict=True) if not word.joined)
+    texts = _marks_first(as_shown(line.text)).split(" ", len(spaced) - 1)
+    return [Word(text, 1, line.box) for text in texts], spaced[: len(texts)]
+
+
+def _marks_first(shown: str) -> str:
+    """Extractors reverse right-to-left text by code points, so a letter's marks must stand before it."""
+    clusters: list[str] = []
+    for character in shown:
+        if clusters and bidirectional(character) == "NSM" and bidirectional(clusters[-1][-1]) in _LEFTWARD:
+            clusters[-1] = character + clusters[-1]
+        else:
+            clusters.append(character)
+    return "".join(clusters)
+
+
+def _turns(shown: Sequence[str]) -> Iterator[int]:
+    """Where a number, a Latin word or a comma begins after a space.
+
+    Poppler would put that space on its wrong side, but for a mark there. The mark has no width, so PDFium skips it.
+    """
+    kinds, is_open, is_phrase = list(map(bidirectional, shown)), False, False
+    for place, kind in enumerate(kinds):
+        if kind in _RIGHTWARD and not is_open and place and kinds[place - 1] not in _LEFTWARD:
+            yield place
+        is_phrase = kind == "L" or (is_phrase and kind not in _LEFTWARD)
+        is_open = is_phrase or kind in _RIGHTWARD
+
+
+def _stretched(words: Sequence[Word], lefts: list[float], length: float) -> Iterator[tuple[str, float]]:
     """Each character and its width, so that words start near their `lefts` and the line stays within `length`."""
-    spaces = [0 if word.joined else _SPACE for word in line.words[1:]] + [0]
+    spaces = [0 if word.joined else _SPACE for word in words[1:]] + [0]
     ends = [length]
-    for word, left, space in zip(line.words[:0:-1], lefts[:0:-1], spaces[-2::-1], strict=True):
+    for word, left, space in zip(words[:0:-1], lefts[:0:-1], spaces[-2::-1], strict=True):
         ends.append(min(left, ends[-1] - len(word.text) * _WIDTHS[0]) - space)
     reached = 0.0
-    for word, end, space in zip(line.words, reversed(ends), spaces, strict=True):
+    for word, end, space in zip(words, reversed(ends), spaces, strict=True):
         for done, character in enumerate(legal_text(word.text)):
             width = _WIDTHS[max(0, bisect(_WIDTHS, (end - reached) / (len(word.text) - done)) - 1)]
             yield character, width
