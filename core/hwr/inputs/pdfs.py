@@ -11,6 +11,7 @@ import pypdfium2 as pdfium
 from PIL import Image
 
 from hwr.errors import InputError
+from hwr.inputs.bilevel import check_fax, check_jbig2
 from hwr.inputs.images import check_size
 from hwr.inputs.keeping import Keeper
 
@@ -96,11 +97,15 @@ def _check_whole(image: pdfium.PdfImage) -> None:
                 check_size(*stored.size)
                 stored.draft("L", (1, 1))
                 stored.load()
+        elif filters[-1:] == ["CCITTFaxDecode"]:
+            check_fax(bytes(image.get_data(decode_simple=True)), *image.get_px_size())
+        elif filters[-1:] == ["JBIG2Decode"]:
+            check_jbig2(bytes(image.get_data(decode_simple=True)))
         elif filters == ["FlateDecode"]:
             data, inflater = memoryview(image.get_data()), zlib.decompressobj()
             for start in range(0, len(data), _PIECE):
                 inflater.decompress(data[start : start + _PIECE])
             if not inflater.eof:
                 raise EOFError("its data ends early")
-    except (OSError, EOFError, zlib.error) as cause:
+    except (OSError, EOFError, ValueError, zlib.error) as cause:
         raise InputError(f"a picture on the page is damaged ({cause})") from cause
