@@ -43,9 +43,11 @@ from .inputs.scans import Scan as Scan
 from .inputs.scans import scans_of as scans_of
 from .light import ink_of as ink_of
 from .loading import load as load
+from .mixing import Mixer as Mixer
 from .models import Model as Model
 from .outputs import Protected as Protected
 from .outputs import atomic_write as atomic_write
+from .panels import Panel as Panel
 from .profiles import Profile as Profile
 from .profiles import load_profile as load_profile
 from .profiles import profile_names as profile_names
@@ -83,3 +85,4 @@ from .steps import Training as Training
 from .steps import usable_cores as usable_cores
 from .texts import tidy as tidy
 from .training import train as train
+from .values import filled as filled

@@ -36,6 +36,8 @@ class Context(Struct, frozen=True, kw_only=True):
     """Whether the input just before a page could not be read. A form's sides are never joined across such a gap."""
     left_out: Callable[[InputError], None] = _raise
     """Is told of a source that cannot go into this format. If it returns, the others are still written."""
+    read_with: Mapping[str, Sequence[str]] | None = None
+    """The options that chose the reader, such as `{"profile": ["tibetan"]}`. JSON records them, with each `scan`."""
 
 
 class Format(Struct, frozen=True):

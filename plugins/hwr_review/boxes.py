@@ -1,5 +1,6 @@
 """Boxes and outlines on a page whose writing may slope, lie sideways or be mirrored."""
 
+import cmath
 import math
 from collections.abc import Iterable, Sequence
 from statistics import median
@@ -71,6 +72,19 @@ def sloping_outline(words: Sequence[hwr.Box], page: hwr.Page) -> hwr.Outline | N
     left, top, right, bottom = xs.min(), ys.min() - thickness / 2, xs.max(), ys.max() + thickness / 2
     polygon = as_points(np.array([(left, top), (right, top), (right, bottom), (left, bottom)]) @ axes)
     return hwr.Outline(polygon, (polygon[3], polygon[2]), page.mirrored) if thickness > 1 else None
+
+
+def outline_in(box: hwr.Box, degrees: float, page: hwr.Page) -> hwr.Outline:
+    """The rectangle that has this box around it, on a page that slopes by so many degrees."""
+    level, cos, sin = upright(box, page), math.cos(math.radians(degrees)), abs(math.sin(math.radians(degrees)))
+    sides = np.array([level.width * cos - level.height * sin, level.height * cos - level.width * sin])
+    if cos < 2 * sin or sides.min() < 2:
+        return hwr.Outline(box.corners)
+    frame = hwr.Frame.along(cmath.rect(1, math.radians(direction_of(page) + degrees))).flipped(page.mirrored)
+    across, down = sides / (cos**2 - sin**2) / 2
+    corners = frame.in_picture(np.array([-1, 1, 1, -1]) * across + np.array([-1j, -1j, 1j, 1j]) * down)
+    polygon = as_points(np.column_stack([corners.real, corners.imag]) + np.mean(box.corners, axis=0))
+    return hwr.Outline(polygon, (polygon[3], polygon[2]))
 
 
 def turn_of(lines: tuple[hwr.Line, ...]) -> int:

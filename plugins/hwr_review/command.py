@@ -17,9 +17,9 @@ def serve(
     batches: Annotated[
         list[Path] | None, Argument(metavar="[BATCH.jsonl]...", help="What `hwr run --format json` wrote, to correct.")
     ] = None,
-    profile: Annotated[
-        str | None,
-        Option("--profile", "-p", metavar="NAME|FILE.toml", help="The batches' profile, and the default for requests."),
+    profiles: Annotated[
+        list[str] | None,
+        Option("--profile", "-p", metavar="NAME|FILE.toml", help="The default for requests, as in `hwr run`."),
     ] = None,
     model: Annotated[Path | None, Option(metavar="FILE", help="A model file, in place of that profile's.")] = None,
     workspace: Annotated[
@@ -49,7 +49,7 @@ def serve(
 
     access = Access.for_address(host, token, allow_host or (), max_upload)
     with _listen(host, port) as listener:
-        work = Workspace(workspace, profile, model, reader_option)
+        work = Workspace(workspace, profiles or (), model, reader_option)
         access = access._replace(token=token or work.token())
         opened = [open_run(work, path) for path in batches or ()]
         server = uvicorn.Server(uvicorn.Config(create_app(work, access), log_level="warning", access_log=False))

@@ -1,14 +1,14 @@
 """From a page as it was read to a sheet of entries, a person's changes to those, and back to a page."""
 
 import unicodedata
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from statistics import fmean
 
 from msgspec import structs
 
 import hwr
-from hwr.forms import filled
-from hwr_review.boxes import slope_of
+from hwr_review.boxes import outline_in, slope_of
 from hwr_review.records import Entry, Setup, Sheet, State
 from hwr_review.wording import spell, words_of
 
@@ -16,17 +16,34 @@ _OTHER_TICK = {"yes": ("no",), "no": ("yes",)}
 
 
 def sheet_of(page: hwr.Page, upload: str | None, follows_failure: bool = False) -> Sheet:
-    """Each line is an entry. So is each field without a line, so that a tick or an empty field can be corrected."""
+    """Each line is an entry. So is each field or cell without a line, so that a tick or a blank can be corrected."""
+    sheet = Sheet(structs.replace(page, lines=()), upload, (), follows_failure)
     written = {line.block for line in page.lines}
     unwritten = [_as_line(field, block) for block, field in enumerate(page.fields) if block not in written]
     lines = sorted([*page.lines, *unwritten], key=lambda line: line.block) if page.fields else page.lines
-    entries = []
-    for number, line in enumerate(lines, 1):
-        sureness = 0.0 if page.fields and page.fields[line.block].problem else _sureness(line)
-        entry = Entry(number, line.text, line.box, line.words, line.block, sureness, rank=float(number))
-        entries.append(structs.replace(entry, polygon=line.polygon, baseline=line.baseline))
-    sheet = Sheet(structs.replace(page, lines=()), upload, tuple(entries), follows_failure)
-    return structs.replace(sheet, slope=slope_of(page, map(sheet.outline_of, entries)))
+    slope = slope_of(page, (sheet.outline_of(_entry(page, line, 0)) for line in lines))
+    entries = (_entry(page, line, number) for number, line in enumerate(_with_empty_cells(page, lines, slope), 1))
+    return structs.replace(sheet, entries=tuple(entries), slope=slope)
+
+
+def _entry(page: hwr.Page, line: hwr.Line, number: int) -> Entry:
+    sureness = 0.0 if page.fields and page.fields[line.block].problem else _sureness(line)
+    entry = Entry(number, line.text, line.box, line.words, line.block, sureness, rank=float(number), cell=line.cell)
+    baseline = line.baseline and page.foot_of(line)
+    return structs.replace(entry.in_script_of(line), polygon=line.polygon, baseline=baseline)
+
+
+def _with_empty_cells(page: hwr.Page, lines: Sequence[hwr.Line], slope: float) -> Iterator[hwr.Line]:
+    tables = {table.block: table for table in page.tables}
+    for line in lines:
+        if not line.cell:
+            yield line
+        elif table := tables.pop(line.block, None):
+            for cell, own in page.cells_of(table):
+                outline = outline_in(cell.box, slope, page)
+                shape = {"polygon": outline.polygon, "baseline": outline.baseline[:: -1 if line.rtl else 1]}
+                empty = structs.replace(line, text="", confidence=1, words=(), box=cell.box, **shape)
+                yield from own or [structs.replace(empty, cell=(cell.row, cell.column))]
 
 
 def _sureness(line: hwr.Line) -> float:
@@ -101,7 +118,7 @@ def corrected_field(setup: Setup, sheet: Sheet, block: int) -> hwr.Field:
         return field
     confidence = min((word.confidence for entry in kept for word in current_words(setup, sheet, entry)), default=1.0)
     column = _column(setup, field)
-    field = filled(column, text, confidence, field.box, field.row)
+    field = hwr.filled(column, text, confidence, field.box, field.row)
     if text and not field.problem and not any(_fits(column.pattern, each) for each in (text, field.value)):
         return structs.replace(field, problem=f"'{text}' does not fit the pattern {column.pattern}")
     return field
@@ -123,7 +140,9 @@ def corrected_page(setup: Setup, sheet: Sheet) -> hwr.Page:
         if is_writing(setup, sheet, entry):
             words = tuple(current_words(setup, sheet, entry))
             confidence = fmean(word.confidence for word in words)
-            lines.append(hwr.Line(entry.text, confidence, entry.box, words, entry.block, entry.polygon, entry.baseline))
+            shape = entry.polygon, entry.baseline[:: -1 if entry.rtl else 1], entry.cell
+            script = entry.profile, entry.language, entry.rtl
+            lines.append(hwr.Line(entry.text, confidence, entry.box, words, entry.block, *shape, *script))
     fields = tuple(corrected_field(setup, sheet, block) for block in range(len(sheet.page.fields)))
     return structs.replace(sheet.page, lines=tuple(lines), fields=fields)
 

@@ -1,6 +1,7 @@
 """Exports and archives as HTTP answers."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from tempfile import SpooledTemporaryFile
 from typing import BinaryIO, NamedTuple, cast
@@ -8,9 +9,10 @@ from urllib.parse import quote
 from zipfile import ZipFile
 
 from fastapi.responses import Response, StreamingResponse
+from msgspec import structs
 
 import hwr
-from hwr.exports import Context, Format
+from hwr import Context, Format
 from hwr_review.records import Setup
 
 _IN_MEMORY = 2**20  # bytes; a larger answer goes through a temporary file, in pieces of this size
@@ -22,7 +24,7 @@ class Exported(NamedTuple):
     follows_failure: bool = False
 
 
-def export(name: str, chosen: Format, setup: Setup, items: Iterable[Exported], count: int) -> Response:
+def export(name: str, chosen: Format, setup: Setup, items: Iterable[Exported], count: int, tables: bool) -> Response:
     """One file, or a ZIP of `count` where the format holds one page to a file."""
     current: Exported
 
@@ -37,6 +39,13 @@ def export(name: str, chosen: Format, setup: Setup, items: Iterable[Exported], c
         scan=lambda page: current.scan(),
         follows_failure=lambda page: current.follows_failure,
     )
+
+    if tables:
+        missing: list[hwr.InputError] = []
+        write = partial(chosen.of_tables().write, pages(), context=structs.replace(context, left_out=missing.append))
+        answer = _download(f"{_stem(name)} tables{chosen.suffix}", chosen.media_type, write)
+        answer.headers["Hwr-Left-Out"] = str(len(missing))
+        return answer
 
     def write_each(out: BinaryIO) -> None:
         with ZipFile(out, "w") as archive:

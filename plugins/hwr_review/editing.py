@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import structs
 
 import hwr
-from hwr_review import corrections, reshaping
+from hwr_review import corrections, grids, reshaping
 from hwr_review.boxes import overlap
 from hwr_review.history import Author, History, Outcome
 from hwr_review.pictures import Pictures
@@ -77,6 +77,19 @@ class Editor(NamedTuple):
             step.put(sheet, change(self.store.batch(at.batch).setup, sheet, entry))
         return step.outcome
 
+    def change_row(self, at: LineAt, change: grids.RowChange, table: str) -> Outcome:
+        """That of a line or, with none, the first of a `table` that has no rows."""
+        with self.history.step(at.batch, self.author) as step:
+            setup, sheet = self.store.batch(at.batch).setup, self.store.sheet(at.batch, at.page)
+            if not at.line:
+                after, entries = grids.with_first_row(setup, sheet, table)
+            elif (entry := self.store.entry(*at)[1]).state == "gone":
+                raise ConflictError(f"{_CHANGED_ELSEWHERE}: reload the page")
+            else:
+                after, entries = grids.with_row_changed(setup, sheet, entry, change)
+            step.put(sheet, entries, after)
+        return step.outcome
+
     def replace(self, batch: str, passages: Iterable[Passage], text: str) -> Outcome:
         by_line = defaultdict(list)
         for passage in sorted(set(passages)):
@@ -104,17 +117,19 @@ class Editor(NamedTuple):
     def turn_page(self, batch: str, page: int, degrees: int) -> Outcome:
         """Read it afresh, turned further anticlockwise. Only its confirmed lines stay."""
         sheet = self.store.sheet(batch, page)
-        if sheet.page.side:
-            raise hwr.UsageError("a form is stood upright by its print, so it cannot be turned")
+        if sheet.page.fields:
+            raise hwr.UsageError("this page is stood upright by its print, so it cannot be turned")
         turn, region = (sheet.page.turn + degrees) % 360, self.pictures.grey(sheet)
         if sheet.page.mirrored:
             region = region.moved(np.fliplr(region.image), [[-1, 0, region.bounds.width], [0, 1, 0]])
         with self.readers.turns:
             [lines] = self._recognizer(sheet, None).read_regions([region.turned(turn)])
-        fresh = corrections.sheet_of(structs.replace(sheet.page, turn=turn, lines=tuple(lines)), sheet.upload)
+        loose = tuple(structs.replace(line, cell=None) for line in lines)
+        fresh = corrections.sheet_of(structs.replace(sheet.page, turn=turn, lines=loose, tables=()), sheet.upload)
         with self.history.step(batch, self.author) as step:
             sheet = self.store.sheet(batch, page)
             kept = [corrections.outlined(sheet, entry) for entry in sheet.entries if entry.state == "confirmed"]
+            kept = [reshaping.seated(fresh, entry) for entry in kept]
             gone = [structs.replace(entry, state="gone") for entry in sheet.entries if entry.state != "confirmed"]
             unseen = (entry for entry in fresh.entries if all(overlap(entry.box, k.box) < _SAME_LINE for k in kept))
             new = [structs.replace(entry, number=number) for number, entry in enumerate(unseen, sheet.free_number)]
@@ -133,12 +148,21 @@ class Editor(NamedTuple):
             step.put(sheet, after=structs.replace(sheet, front=front))
         return step.outcome
 
-    def reread_page(self, batch: str, page: int) -> int:
-        """Read again the lines that nobody has confirmed or typed in. Returns how many now have another text."""
-        sheet = self.store.sheet(batch, page)
-        untouched = [entry for entry in sheet.entries if entry.state == "open" and corrections.is_as_read(entry)]
-        untouched = [entry for entry in untouched if entry.text != hwr.UNREADABLE and not sheet.removed]
-        found = self.read(sheet, untouched)
+    def reread_page(self, batch: str, page: int, profile: str) -> int:
+        """Read again a profile's lines that nobody has confirmed or typed in. Returns how many have another text."""
+        stored, sheet = self.store.batch(batch), self.store.sheet(batch, page)
+        untouched = [
+            entry
+            for entry in (() if sheet.removed else sheet.entries)
+            if entry.state == "open" and corrections.is_as_read(entry) and entry.text not in ("", hwr.UNREADABLE)
+            if stored.setup.profile_for(sheet, entry) == profile
+        ]
+        if untouched and (sheet.page.fields or sheet.page.tables):  # the whole says how each part is to be read
+            with self.readers.turns:
+                fresh = self.readers.reader(stored.setup.reader, stored.model).read(self.pictures.scan(sheet))
+            found = [_same_line(entry, fresh.lines) for entry in untouched]
+        else:
+            found = self.read(sheet, untouched)
         with self.history.step(batch, self.author) as step:
             sheet = self.store.sheet(batch, page)
             pairs = [(old, line) for old, line in zip(untouched, found, strict=True) if line and old in sheet.entries]
@@ -146,14 +170,19 @@ class Editor(NamedTuple):
         return sum(old.text != line.text for old, line in pairs)
 
     def read(self, sheet: Sheet, entries: Sequence[Entry]) -> list[hwr.Line | None]:
-        """What the model reads in some entries of one field, or of a page that has none."""
+        """What the model reads in some entries of one profile."""
         if not entries:
             return []
         regions = [self.pictures.line(sheet, entry) for entry in entries]
         with self.readers.turns:
-            found = self._recognizer(sheet, sheet.field_of(entries[0])).read_regions(regions)
+            found = self._recognizer(sheet, entries[0]).read_regions(regions)
         return [lines[0] if lines else None for lines in found]
 
-    def _recognizer(self, sheet: Sheet, field: hwr.Field | None) -> hwr.Recognizer:
+    def _recognizer(self, sheet: Sheet, entry: Entry | None) -> hwr.Recognizer:
         batch = self.store.batch(sheet.batch)
-        return self.readers.recognizer(batch.model or batch.setup.profile_for(field))
+        profile = batch.setup.profile_for(sheet, entry)
+        return self.readers.recognizer(batch.model if self.readers.taught_from(batch.model) == profile else profile)
+
+
+def _same_line(entry: Entry, lines: Sequence[hwr.Line]) -> hwr.Line | None:
+    return next((line for line in lines if overlap(line.box, entry.box) >= _SAME_LINE), None)

@@ -84,8 +84,9 @@ class History:
                 sheet = self._store.sheet(batch, number)
                 now: dict[int, Entry | Sheet] = {entry.number: entry for entry in (*sheet.entries, *sheet.gone)}
                 now[0] = sheet.bare
-                entries, after = [], None
+                entries, after, reshapes, skipped = [], None, False, step.outcome.skipped
                 for change in changes:
+                    reshapes |= not change.number
                     left, wanted = (change.after, change.before) if back else (change.before, change.after)
                     if _unnumbered(now[change.number]) != _unnumbered(left):
                         step.outcome.skipped += 1
@@ -93,7 +94,9 @@ class History:
                         entries.append(wanted)
                     else:
                         after = wanted
-                step.put(sheet, entries, after)
+                # Half of a change to the rows would leave text in the wrong cells.
+                if step.outcome.skipped == skipped or not reshapes:
+                    step.put(sheet, entries, after)
         return step.outcome
 
 

@@ -72,7 +72,7 @@ class Jobs:
 
         self._start(batch, Job("teaching", output.stem), run)
 
-    def reread(self, batch: str, model: str, editor: Editor) -> None:
+    def reread(self, batch: str, model: str, profile: str, editor: Editor) -> None:
         def run(job: Job) -> None:
             editor.store.change_batch(batch, model=model)
             pages = editor.store.length(batch)
@@ -80,7 +80,7 @@ class Jobs:
                 if job.problem:
                     return
                 job.doing, job.share = f"Reading page {page} of {pages}", (page - 1) / pages
-                job.lines += editor.reread_page(batch, page)
+                job.lines += editor.reread_page(batch, page, profile)
 
         self._start(batch, Job("rereading", model), run)
 

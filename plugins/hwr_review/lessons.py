@@ -42,9 +42,9 @@ class Lessons:
     def _file(self, setup: Setup, batch: str, page: int, numbers: set[int]) -> None:
         sheet = self._store.sheet(batch, page)
         for entry in (entry for entry in (*sheet.entries, *sheet.gone) if entry.number in numbers):
-            image = self.folder / setup.profile_for(sheet.field_of(entry)) / f"{batch}-{page}-{entry.number}.png"
+            image = self.folder / setup.profile_for(sheet, entry) / f"{batch}-{page}-{entry.number}.png"
             label = image.with_suffix(".gt.txt")
-            is_known = is_writing(setup, sheet, entry) and hwr.UNREADABLE not in entry.text
+            is_known = is_writing(setup, sheet, entry) and hwr.UNREADABLE not in entry.text and not entry.is_guessed
             try:
                 for profile in setup.profiles:  # a line may have been moved to a field of another profile
                     for file in (label, image):

@@ -12,24 +12,32 @@ State: TypeAlias = Literal["open", "confirmed", "deleted", "gone"]
 
 FileState: TypeAlias = Literal["waiting", "cut", "refused", "read", "dismissed"]
 
+Seat: TypeAlias = tuple[int, tuple[int, int] | None]
+"""A block, and a cell if that is a table."""
+
 
 class Setup(Struct, frozen=True):
     """How a batch was read. It is kept with the batch, which can then be corrected whatever is installed later."""
 
     reader: str
-    """The name of a profile or form."""
+    """The name that `Readers` knows it by."""
     language: str = "und"
     word_ends: str = ""
     columns: tuple[hwr.Column, ...] = ()
     field_profiles: dict[str, str] = {}
     """By the name of a form's column, or "" for a reader that has none."""
+    choices: dict[str, str] = {}
+    """Where it chooses a profile for each page or line, each of those with its language."""
 
     @property
     def profiles(self) -> list[str]:
-        return list(dict.fromkeys(self.field_profiles.values())) or ([] if self.columns else [self.reader])
+        named = [*self.field_profiles.values(), *self.choices]
+        return list(dict.fromkeys(named)) or ([] if self.columns else [self.reader])
 
-    def profile_for(self, field: hwr.Field | None) -> str:
-        return self.field_profiles.get(field.name if field else "") or next(iter(self.profiles), "")
+    def profile_for(self, sheet: "Sheet", entry: "Entry | None") -> str:
+        field = entry and sheet.field_of(entry)
+        own = (entry and entry.profile) or sheet.page.profile or self.field_profiles.get(field.name if field else "")
+        return own or next(iter(self.profiles), "")
 
 
 class Batch(Struct, frozen=True):
@@ -46,7 +54,7 @@ class Batch(Struct, frozen=True):
     created: str = ""
     """In ISO 8601. Batches of format 1 have no date."""
     model: str = ""
-    """One that was taught here, and now reads in place of the profile's own."""
+    """One that was taught here, and now reads in place of the profile that it was taught from."""
     earlier: str = ""
     """A batch that has corrections to the same scans."""
 
@@ -62,7 +70,7 @@ class File(Struct, frozen=True):
 
 
 class Entry(Struct, frozen=True):
-    """A line, or a form's field in which no line was read."""
+    """A line, or a field or a table's cell in which no line was read."""
 
     number: int
     text: str
@@ -79,6 +87,20 @@ class Entry(Struct, frozen=True):
     """Its place in reading order."""
     polygon: tuple[hwr.Point, ...] = ()
     baseline: tuple[hwr.Point, ...] = ()
+    """From the left of the upright line, whichever way that is read."""
+    cell: tuple[int, int] | None = None
+    profile: str = ""
+    language: str = ""
+    rtl: bool = False
+    is_guessed: bool = False
+    """It came with a new row, and nobody has put its box on its writing."""
+
+    @property
+    def seat(self) -> Seat:
+        return self.block, self.cell
+
+    def in_script_of(self, other: "Entry | hwr.Line") -> "Entry":
+        return structs.replace(self, profile=other.profile, language=other.language, rtl=other.rtl)
 
     @property
     def box_is_as_read(self) -> bool:
@@ -111,9 +133,18 @@ class Sheet(Struct, frozen=True):
     def free_number(self) -> int:
         return max((entry.number for entry in (*self.entries, *self.gone)), default=0) + 1
 
+    def rank_at(self, place: int, share: float = 0.5) -> float:
+        """For an entry that is to come just before the one now at `place`."""
+        ranks = [self.entries[0].rank - 2, *(entry.rank for entry in self.entries), self.entries[-1].rank + 2]
+        return ranks[place] + share * (ranks[place + 1] - ranks[place])
+
     def outline_of(self, entry: Entry) -> hwr.Outline:
         is_only_a_box = entry.polygon in ((), entry.box.corners) and entry.box_is_as_read
-        if is_only_a_box and (outline := sloping_outline([word.box for word in entry.words], self.page)):
+        if (
+            is_only_a_box
+            and not entry.rtl
+            and (outline := sloping_outline([word.box for word in entry.words], self.page))
+        ):
             return outline
         baseline = self.page.baseline_of(hwr.Line("", 0, entry.box, (), baseline=entry.baseline))
         return hwr.Outline(entry.polygon or entry.box.corners, baseline, self.page.mirrored)

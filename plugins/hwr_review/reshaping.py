@@ -11,23 +11,41 @@ from msgspec import structs
 import hwr
 from hwr_review.boxes import as_points, extent_of, level_box, overlap
 from hwr_review.corrections import current_words
-from hwr_review.records import Entry, Setup, Sheet
+from hwr_review.records import Entry, Seat, Setup, Sheet
 from hwr_review.wording import spans_of
 
 _SLIVER = 0.6  # of a line's thickness; a thinner one above or below it may be its accents
 
 
 def drawn(sheet: Sheet, outline: hwr.Outline) -> Entry:
-    """A new entry. On a form it belongs to the field that it lies on; else to the nearest line's block."""
+    """A new entry. It belongs to the field or cell that it lies on; else to the nearest line's block."""
     entry = _shaped(sheet, Entry(sheet.free_number, "", outline.box, rank=sheet.free_number), outline)
     axes = sheet.outline_of(entry).axes
     own = level_box(outline, axes)
     if boxes := {other.number: level_box(sheet.outline_of(other), axes) for other in sheet.entries}:
-        block = min(sheet.entries, key=lambda other: _distance(own, boxes[other.number])).block
-        in_block = [place for place, other in enumerate(sheet.entries) if other.block == block]
-        earlier = [place for place in in_block if _comes_before(boxes[sheet.entries[place].number], own)]
-        entry = structs.replace(entry, block=block, rank=_rank_at(sheet, earlier[-1] + 1 if earlier else in_block[0]))
-    return _in_field(sheet, entry)
+        nearest = min(sheet.entries, key=lambda other: _distance(own, boxes[other.number]))
+        entry = seated(sheet, structs.replace(entry.in_script_of(nearest), block=nearest.block))
+        beside = [place for place, other in enumerate(sheet.entries) if other.seat == entry.seat]
+        beside = beside or [place for place, other in enumerate(sheet.entries) if other.block == nearest.block]
+        earlier = [place for place in beside if _comes_before(boxes[sheet.entries[place].number], own, entry.rtl)]
+        is_outside = nearest.cell and not entry.cell  # of a table, which it must not part
+        place = beside[0] if not earlier else (beside if is_outside else earlier)[-1] + 1
+        entry = structs.replace(entry, rank=sheet.rank_at(place))
+    return entry
+
+
+def seated(sheet: Sheet, entry: Entry) -> Entry:
+    """In the field or cell that it covers most of."""
+    page = sheet.page
+    seats: list[tuple[hwr.Box, Seat]] = [(field.box, (block, None)) for block, field in enumerate(page.fields)]
+    seats += [(cell.box, (table.block, (cell.row, cell.column))) for table in page.tables for cell in table.cells]
+    best, (block, cell) = max(((overlap(entry.box, box), seat) for box, seat in seats), default=(0, entry.seat))
+    if best:
+        return structs.replace(entry, block=block, cell=cell)
+    if page.fields or any(table.block == entry.block for table in page.tables):
+        block = len(page.fields) or max(block for block, _ in (entry.seat, *(e.seat for e in sheet.entries))) + 1
+        return structs.replace(entry, block=block, cell=None)
+    return structs.replace(entry, cell=None)
 
 
 def placed(sheet: Sheet, entry: Entry, box: hwr.Box, outline: hwr.Outline | None = None) -> Entry:
@@ -37,8 +55,9 @@ def placed(sheet: Sheet, entry: Entry, box: hwr.Box, outline: hwr.Outline | None
         outline = now if box == entry.box else _stretched(now, entry.box, sheet.on_page(box))
     if (outline.polygon, outline.baseline) == (now.polygon, now.baseline):
         return entry
-    moved = structs.replace(_shaped(sheet, entry, outline), sureness=0.0)
-    return moved if entry.box_is_as_read else _in_field(sheet, moved)
+    moved = structs.replace(_shaped(sheet, entry, outline), sureness=0.0, is_guessed=False)
+    is_own = entry.box_is_as_read or entry.is_guessed or not sheet.page.fields
+    return moved if is_own else seated(sheet, moved)
 
 
 def split(setup: Setup, sheet: Sheet, entry: Entry, at: int) -> list[Entry]:
@@ -51,10 +70,11 @@ def split(setup: Setup, sheet: Sheet, entry: Entry, at: int) -> list[Entry]:
     polygon, baseline = (np.array(path) @ axes.T for path in (outline.polygon, outline.baseline))
     start, end = polygon[:, 0].min(), polygon[:, 0].max()
     extent = partial(extent_of, along=axes[0], thickness=outline.thickness)
+    way = -1 if entry.rtl else 1
     places = [
         pair
         for word, first, last in spans_of(entry.text, current_words(setup, sheet, entry))
-        for pair in zip((first, last), extent(word.box), strict=True)
+        for pair in zip((first, last), extent(word.box)[::way], strict=True)
     ]
     middle = at - (entry.text[at - 1] == " ") / 2 + (entry.text[at] == " ") / 2
     characters, xs = np.array(places).T
@@ -66,17 +86,17 @@ def split(setup: Setup, sheet: Sheet, entry: Entry, at: int) -> list[Entry]:
         words = tuple(word for word in entry.words if side * (np.mean(extent(word.box)) - x) > 0)
         return _worded(_shaped(sheet, whole, own), text, words, entry.box_is_as_read)
 
-    rank = _rank_at(sheet, sheet.entries.index(entry) + 1)
+    rank = sheet.rank_at(sheet.entries.index(entry) + 1)
     second = structs.replace(entry, number=sheet.free_number, revision=0, rank=rank)
-    return [part(second, texts[1], 1), part(entry, texts[0], -1)]
+    return [part(second, texts[1], way), part(entry, texts[0], -way)]
 
 
 def joined(setup: Setup, sheet: Sheet, entry: Entry) -> list[Entry]:
     """With the line that follows it."""
     later = sheet.entries[sheet.entries.index(entry) + 1 :]
     following = next((other for other in later if other.state != "deleted"), None)
-    if following is None or (sheet.page.fields and following.block != entry.block):
-        raise hwr.UsageError(f"No line follows this one in its {'field' if sheet.page.fields else 'page'}.")
+    if following is None or _are_parted(sheet, entry, following):
+        raise hwr.UsageError(f"No line follows this one in its {_whole_of(sheet, entry)}.")
     outlines = sorted(map(sheet.outline_of, (entry, following)), key=lambda each: -level_box(each, each.axes).width)
     axes = outlines[0].axes
     long, short = (level_box(outline, axes) for outline in outlines)
@@ -99,10 +119,22 @@ def reordered(sheet: Sheet, entry: Entry, by: int) -> list[Entry]:
     """One place earlier or later. It joins the block of the line that it passes."""
     place = sheet.entries.index(entry) + by
     passed = sheet.entries[place] if 0 <= place < len(sheet.entries) else None
-    if passed is None or (sheet.page.fields and passed.block != entry.block):
-        whole = "field" if sheet.page.fields else "page"
-        raise hwr.UsageError(f"This line is the {'first' if by < 0 else 'last'} of its {whole} already.")
-    return [structs.replace(entry, block=passed.block, rank=_rank_at(sheet, place + (by > 0)))]
+    if passed and passed.cell and not entry.cell:  # it passes the whole table
+        places = [place for place, other in enumerate(sheet.entries) if other.block == passed.block]
+        return [structs.replace(entry, rank=sheet.rank_at(places[-1] + 1 if by > 0 else places[0]))]
+    if passed is None or _are_parted(sheet, entry, passed):
+        raise hwr.UsageError(
+            f"This line is the {'first' if by < 0 else 'last'} of its {_whole_of(sheet, entry)} already."
+        )
+    return [structs.replace(entry, block=passed.block, rank=sheet.rank_at(place + (by > 0)))]
+
+
+def _are_parted(sheet: Sheet, one: Entry, other: Entry) -> bool:
+    return one.seat != other.seat and bool(sheet.page.fields or one.cell or other.cell)
+
+
+def _whole_of(sheet: Sheet, entry: Entry) -> str:
+    return "field" if sheet.page.fields else "cell" if entry.cell else "text"
 
 
 def _shaped(sheet: Sheet, entry: Entry, outline: hwr.Outline) -> Entry:
@@ -114,25 +146,12 @@ def _worded(entry: Entry, text: str, words: Sequence[hwr.Word], is_as_read: bool
     return structs.replace(entry, text=text, words=tuple(words), box=box, state="open")
 
 
-def _in_field(sheet: Sheet, entry: Entry) -> Entry:
-    if not sheet.page.fields:
-        return entry
-    best, block = max((overlap(entry.box, field.box), block) for block, field in enumerate(sheet.page.fields))
-    return structs.replace(entry, block=block if best else len(sheet.page.fields))
-
-
-def _rank_at(sheet: Sheet, place: int) -> float:
-    """For an entry that is to come just before the one now at `place`."""
-    ranks = [sheet.entries[0].rank - 2, *(entry.rank for entry in sheet.entries), sheet.entries[-1].rank + 2]
-    return (ranks[place] + ranks[place + 1]) / 2
-
-
 def _same_row(first: hwr.Box, second: hwr.Box) -> bool:
     return abs(first.top + first.bottom - second.top - second.bottom) < max(first.height, second.height)
 
 
-def _comes_before(first: hwr.Box, second: hwr.Box) -> bool:
-    return first.left <= second.left if _same_row(first, second) else first.top < second.top
+def _comes_before(first: hwr.Box, second: hwr.Box, rtl: bool) -> bool:
+    return (first.left <= second.left) != rtl if _same_row(first, second) else first.top < second.top
 
 
 def _distance(first: hwr.Box, second: hwr.Box) -> tuple[int, int]:

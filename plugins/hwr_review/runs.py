@@ -15,6 +15,7 @@ from msgspec import Meta, structs
 import hwr
 from hwr_review.boxes import overlap, turn_of
 from hwr_review.corrections import sheet_of
+from hwr_review.readers import AUTO
 from hwr_review.records import Batch, Setup
 from hwr_review.sources import find_scans
 from hwr_review.store import NotFoundError, Store
@@ -30,36 +31,46 @@ class _WrittenPage(hwr.Page, frozen=True):
     page: Annotated[int, Meta(ge=1)]
     turn: int = _UNSTATED
     follows_failure: bool = False
+    read_with: dict[str, list[str]] | None = None
+    sha256: str = ""
 
 
 def open_run(workspace: Workspace, path: Path) -> Batch:
     """A file is known by its content, so opening it again finds its corrections."""
-    store, readers = workspace.store, workspace.readers
+    store = workspace.store
     try:
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise hwr.InputError(f"{path}: {error.strerror}") from error
     batch = store.batch_with(digest)
-    if not (batch or readers.default):
-        raise hwr.UsageError(f"{path} does not say how it was read: give the same --profile, --model or --form")
-    # Lines that were confirmed are in its profile's dataset, and a form's corrections belong to its fields.
-    is_settled = batch and (batch.setup.columns or not readers.default or store.counts(batch.id).confirmed)
-    run = _Run(path, batch.setup if batch and is_settled else readers.setup(None))
-    pages = run.first_pages()
-    recognizer = readers.recognizer(run.setup.reader) if run.setup.reader in readers.profiles else None
-    folder = find_scans(
-        path, pages, batch.folder if batch else "", recognizer, is_new=not batch or batch.setup != run.setup
-    )
+    run = _Run(path, setup := _setup_of(workspace, path, batch))
+    written = run.first_pages()
+    pages = list(map(_as_read, written))
+    folder = find_scans(path, pages, {page.source: page.sha256 for page in written}, batch.folder if batch else "")
     name = path.name.encode(errors="replace").decode()
     with store.transaction():
         if not (batch := store.batch_with(digest)):
             earlier = _corrected_before(store, folder, pages)
-            batch = store.change_batch(store.add_batch(name, run.setup, digest).id, earlier=earlier)
-        batch = store.change_batch(batch.id, folder=folder, setup=run.setup)
+            batch = store.change_batch(store.add_batch(name, setup, digest).id, earlier=earlier)
+        batch = store.change_batch(batch.id, folder=folder, setup=setup)
     if not (batch.complete or run.take_next(store, batch.id).complete):
         threading.Thread(target=run.take_rest, args=(store, batch.id), daemon=True).start()
     return batch
+
+
+def _setup_of(workspace: Workspace, path: Path, batch: Batch | None) -> Setup:
+    """The file says how it was read. One that does not goes by the command line, until it has corrections."""
+    readers, options = workspace.readers, _Run(path, None).first_pages()[0].read_with
+    is_unnamed = readers.default == AUTO
+    if batch and (options is not None or is_unnamed or workspace.store.has_corrections(batch.id)):
+        return batch.setup
+    if options is None and is_unnamed:
+        raise hwr.UsageError(f"{path} does not say how it was read: give the same --profile, or whatever it had")
+    if options is not None and not (name := readers.named_by(options)):
+        stated = " ".join(f"--{option} {value}" for option, values in options.items() for value in values)
+        raise hwr.UsageError(f"{path} was read with {stated}: give hwr serve the same")
+    return readers.setup(None if options is None else name)
 
 
 def _corrected_before(store: Store, folder: str, pages: Sequence[hwr.Page]) -> str:
@@ -74,13 +85,13 @@ def _corrected_before(store: Store, folder: str, pages: Sequence[hwr.Page]) -> s
 
 class _Run(NamedTuple):
     path: Path
-    setup: Setup
+    setup: Setup | None
 
-    def first_pages(self) -> list[hwr.Page]:
+    def first_pages(self) -> list[_WrittenPage]:
         pages, problems, _ = self._read(0)
         if not pages:
             raise hwr.InputError(problems[0] if problems else f"{self.path}: it holds no pages")
-        return list(map(_as_read, pages))
+        return pages
 
     def take_next(self, store: Store, batch_id: str) -> Batch:
         before = store.batch(batch_id)
@@ -127,9 +138,9 @@ class _Run(NamedTuple):
         return pages, problems, offset
 
     def _checked(self, page: _WrittenPage) -> _WrittenPage:
-        names = {column.name for column in self.setup.columns}
-        if bool(names) != bool(page.side) or not names.issuperset(field.name for field in page.fields):
-            raise hwr.InputError(f"{page.source} was not read as {self.setup.reader}: give the --form it had, if any")
+        names = {column.name for column in self.setup.columns} if self.setup else set()
+        if self.setup and (bool(names) != bool(page.side) or not names.issuperset(each.name for each in page.fields)):
+            raise hwr.InputError(f"{page.source} was not read as {self.setup.reader}: give the options that it had")
         return page
 
 

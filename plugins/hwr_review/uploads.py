@@ -63,7 +63,7 @@ class Uploads:
                 (self._workspace / upload).unlink(missing_ok=True)
 
     def _reader(self, batch: Batch) -> hwr.Reader:
-        reader = self._readers.reader(batch.model or batch.setup.reader)
+        reader = self._readers.reader(batch.setup.reader, batch.model)
         then, now = ([structs.replace(c, pattern="", same_as="") for c in it.columns] for it in (batch.setup, reader))
         if then != now:
             raise hwr.UsageError(

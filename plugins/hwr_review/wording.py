@@ -18,11 +18,13 @@ def words_of(entry: Entry, word_ends: str, page: hwr.Page) -> list[hwr.Word]:
     It is sure, as a person typed it, unless its box is new too: the model may then have filled it in.
     """
     text, read, box = entry.text, entry.words, entry.box
-    confidence = float(entry.box_is_as_read)
+    confidence = float(entry.box_is_as_read or (not read and entry.sureness == 1))
     if spell(read, text) and all(word.box.within(box) == word.box for word in read):
         return _with_joins(read, text)
 
     texts = _word_pattern(word_ends).findall(text)
+    if entry.rtl:  # seen in a mirror, its words run from the left
+        page = structs.replace(page, mirrored=not page.mirrored, turn=-page.turn % 360)
     line = upright(box, page)
     read = tuple(word for word in read if word.box.within(box).area)
     edges = [upright(word.box.within(box), page) for word in read]

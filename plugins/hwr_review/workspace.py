@@ -1,6 +1,7 @@
 """The folder that the server keeps everything in, and the parts that work on it."""
 
 import secrets
+from collections.abc import Sequence
 from pathlib import Path
 
 import hwr
@@ -20,11 +21,11 @@ _DATABASE_FILES = ("review.sqlite-wal", "review.sqlite-shm")
 
 class Workspace:
     def __init__(
-        self, folder: Path, profile: str | None = None, model: Path | None = None, option: ReaderOption | None = None
+        self, folder: Path, profiles: Sequence[str] = (), model: Path | None = None, option: ReaderOption | None = None
     ) -> None:
         self.folder = folder.absolute()
         self.forms = self.folder / "forms"
-        self.readers = Readers(self.forms, self.folder / "models", profile, model, option)
+        self.readers = Readers(self.forms, self.folder / "models", profiles, model, option)
         _make_private(self.folder)
         self.store = Store(self.folder / "review.sqlite")
         self.pictures = Pictures(self.folder, self.store)

@@ -247,7 +247,9 @@ def test_right_to_left_text_is_extracted_in_logical_order_and_lies_on_its_words(
     assert "".join(each for each in poppler if unicodedata.category(each) != "Cf").split() == page.text.split()
 
     text = pypdfium2.PdfDocument(data)[0].get_textpage()
-    assert lines[0].words[2].box.left < text.get_charbox(text.search("ק").get_next()[0])[0] < lines[0].words[2].box.right
+    assert (
+        lines[0].words[2].box.left < text.get_charbox(text.search("ק").get_next()[0])[0] < lines[0].words[2].box.right
+    )
     with pikepdf.open(io.BytesIO(data)) as pdf:
         layer = pikepdf.parse_content_stream(pdf.pages[0].Resources.XObject.HwrText, "BDC")
         assert [operands[1].Lang for operands, _ in layer] == ["he"] * len(lines)

@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hwr import Box, Column
-from hwr.forms import filled
+from hwr import Box, Column, filled
 
 DMY, MDY, YMD = (Column("day", "date", notation=order) for order in ("dmy", "mdy", "ymd"))
 UNTIL_2030 = Column("day", "date", notation="dmy", latest_year=2030)

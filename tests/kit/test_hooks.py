@@ -57,7 +57,7 @@ def test_a_reader_brings_its_option_and_serves_a_batch(cli, sample):
 
 
 def test_the_server_takes_a_reader(sample, serve):
-    api = serve("my-toy", None, ("my-toy-sure", "2"))
+    api = serve(["my-toy"], None, ("my-toy-sure", "2"))
     upload = {"file": sample.read_bytes()}
     assert api.post("/api/read", files=upload).json()["text"] == ""
     assert api.post("/api/read", files=upload, data={"profile": "my-toy"}).json()["text"] == "HELLO HOTEL"

@@ -2,6 +2,7 @@
 
 import json
 import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -110,7 +111,7 @@ def start(tmp_path):
     """Starts the application in this process, again and again on the same workspace."""
 
     def started(run_file=None, profile="vietnamese", form=None, access=None):
-        work = Workspace(tmp_path / "work", profile, None, form and ("form", str(form)))
+        work = Workspace(tmp_path / "work", profile.split("+") if profile else (), None, form and ("form", str(form)))
         prefix = f"/api/batches/{open_run(work, run_file).id}" if run_file else ""
         return TestClient(create_app(work, access or Access()), base_url=f"http://localhost:8000{prefix}")
 
@@ -135,3 +136,47 @@ def change():
         return client.put(f"/pages/{page}/lines/{number}", json=line | changes)
 
     return changed
+
+
+@pytest.fixture
+def table_file(tmp_path):
+    """A batch of one page: a title, a table of 3 × 3 with an empty cell and a merged one, and a line under it."""
+    rows = [["Tên", "Toán", "Văn"], ["An", ("8,5", "3,5", 0.4), None], [None, "7", "9"]]
+    page = draw_page(tmp_path / "marks.png", [["Điểm"]])
+    picture = Image.open(tmp_path / "marks.png")
+    pen, cells = ImageDraw.Draw(picture), []
+
+    def write(word, left, top, **rest):
+        written, read, confidence = (word, word, 0.99) if isinstance(word, str) else word
+        pen.text((left, top), written, 0, FONT)
+        entry = {
+            "text": read,
+            "confidence": confidence,
+            "box": [left, top, left + int(FONT.getlength(written)), top + 52],
+        }
+        page["lines"].append(entry | {"words": [entry]} | rest)
+
+    for row, column in product(range(3), repeat=2):
+        if (row, column) != (2, 0):
+            left, top, rows_spanned = 40 + 200 * column, 110 + 70 * row, 1 + ((row, column) == (1, 0))
+            pen.rectangle(box := [left, top, left + 200, top + 70 * rows_spanned], outline=0, width=2)
+            cells.append({"row": row, "column": column, "row_span": rows_spanned, "box": box})
+            if rows[row][column]:
+                write(rows[row][column], left + 20, top + 8, block=1, cell=[row, column])
+    write("Hết", 40, 335, block=2)
+    picture.save(tmp_path / "marks.png")
+    page["tables"] = [{"block": 1, "box": [40, 110, 640, 320], "rows": 3, "columns": 3, "cells": cells}]
+    (tmp_path / "marks.jsonl").write_text(json.dumps(page))
+    return tmp_path / "marks.jsonl"
+
+
+@pytest.fixture
+def leftward_file(tmp_path):
+    """A batch of one line that runs from right to left."""
+    page = draw_page(tmp_path / "rtl.png", [[("ccc", "גגג", 0.99), ("bbb", "בבב", 0.4), ("aaa", "אאא", 0.99)]])
+    [line] = page["lines"]
+    left, _, right, bottom = line["box"]
+    line.update(text="אאא בבב גגג", words=line["words"][::-1], rtl=True, language="he")
+    line.update(polygon=hwr.Box(*line["box"]).corners, baseline=[[right, bottom - 15], [left, bottom - 15]])
+    (tmp_path / "rtl.jsonl").write_text(json.dumps(page | {"turn": 0}))
+    return tmp_path / "rtl.jsonl"

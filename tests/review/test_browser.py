@@ -462,3 +462,39 @@ def test_the_designer_takes_both_sides_of_a_pdf_and_never_saves_one_form_as_anot
         page.click("#question [name=yes]")
         expect(page.locator("#forms li")).to_have_text(["second"])
         assert by_hand.read_text() == "latest_year = 2030"
+
+
+def test_a_table_is_corrected_as_a_grid(page, table_file):
+    cell = page.locator(".grid td textarea")
+    with serving("--profile", "vietnamese", table_file) as server:
+        page.goto(server.url + "/pages/1")
+        page.locator(".grid td", has_text="Toán").click()
+        press(page, "ArrowDown")
+        expect(cell).to_have_value("3,5")
+        press(page, *"8,5", "Tab", *"6", "Enter")
+        expect(cell).to_have_value("7")
+        page.get_by_text("Row below").click()
+        expect(page.locator(".grid tbody tr")).to_have_count(4)
+        expect(cell).to_be_focused()
+        press(page, *"Chi", "ArrowUp")
+        expect(cell).to_have_value("An")
+        page.locator(".grid td", has_text="Toán").click()
+        page.get_by_text("Remove row").click()
+        expect(page.locator(".grid tbody tr")).to_have_count(3)
+        page.reload()
+        expect(text_of(page)).to_be_focused()
+        press(page, "Control+z")
+        expect(page.locator(".grid tbody tr")).to_have_count(4)
+        page.click("#open-exports")
+        with page.expect_download() as download:
+            page.locator("#table-formats").get_by_text("CSV").click()
+        rows = download.value.path().read_text(encoding="utf-8-sig").splitlines()
+        assert rows == ["Tên,Toán,Văn", "An,8.5,6", ",7,9", "Chi,,"]
+
+
+def test_a_right_to_left_line_is_typed_that_way(page, leftward_file):
+    with serving("--profile", "vietnamese", leftward_file) as server:
+        page.goto(server.url)
+        expect(text_of(page)).to_have_css("direction", "rtl")
+        page.keyboard.insert_text("דד")
+        assert saved_texts(page, server) == ["אאא דד גגג"]

@@ -1,10 +1,12 @@
 import csv
 import io
+import time
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
+import hwr
 from hwr.forms import load_form
 
 EXAMPLE = Path(__file__).parents[2] / "examples/form"
@@ -80,6 +82,47 @@ def test_a_back_is_moved_to_its_front(forms):
     assert sides() == [[1, 3, False], [None, 2, True], [4, None, True]]
     forms.post("/undo")
     assert sides() == [[1, 2, False], [4, 3, False]]
+
+
+def test_a_forms_table_gets_and_loses_rows(forms, change):
+    def titles():
+        rows = csv.DictReader(io.StringIO(forms.get("/export?format=csv").content.decode("utf-8-sig")))
+        return [(row["row"], row["books.title"]) for row in rows if row["source"].endswith("1.jpg")]
+
+    def line_at(row):
+        [grid] = forms.get(f"/pages/{page}").json()["grids"]
+        return grid["rows"][row][grid["header"].index("title")]["lines"][0]
+
+    [page] = [number for number in (1, 2) if forms.get(f"/pages/{number}").json()["grids"]]
+    (_, first), (_, second) = before = titles()
+    forms.post(f"/pages/{page}/rows", json={"change": "below", "line": line_at(0)})
+    change(forms, page, line_at(1), text="Mới")
+    assert titles() == [("1", first), ("2", "Mới"), ("3", second)]
+    for _ in range(3):
+        forms.post(f"/pages/{page}/rows", json={"change": "remove", "line": line_at(0)})
+    assert titles() == [("", "")]
+    forms.post(f"/pages/{page}/rows", json={"change": "below", "table": "books"})
+    change(forms, page, line_at(0), text="Một")
+    assert titles() == [("1", "Một")]
+    for _ in range(7):
+        forms.post("/undo")
+    assert titles() == before
+
+
+def test_one_of_a_forms_profiles_is_read_again_with_its_taught_model(forms, summary, tmp_path):
+    """The model is another script's, so that all which it reads shows."""
+    assert sorted(summary(forms)["profiles"]) == ["digits", "vietnamese"]
+    assert "digits" in forms.post("/teaching", json={"name": "ours"}).json()["detail"]
+    model = hwr.load("tibetan").model
+    model.card["taught_from"] = "vietnamese"
+    model.save(tmp_path / "work/models/ours.hwr")
+    before = {line["field"]: line for line in forms.get("/pages/1").json()["lines"]}
+    assert forms.post("/rereading", json={"model": "ours"}).status_code == 202
+    while (job := summary(forms)["job"])["running"]:
+        time.sleep(0.05)
+    assert job["problem"] == ""
+    changed = [line for line in forms.get("/pages/1").json()["lines"] if line["text"] != before[line["field"]]["text"]]
+    assert {line["profile"] for line in changed} == {"vietnamese"}
 
 
 @pytest.fixture

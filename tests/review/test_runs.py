@@ -1,6 +1,7 @@
 """Opening what `hwr run` wrote."""
 
 import json
+import shutil
 import time
 from pathlib import Path
 
@@ -95,18 +96,50 @@ def test_a_source_that_was_replaced_is_not_shown_under_the_old_boxes(batch, tmp_
     assert "has changed" in batch.get("/pages/1/picture").json()["detail"]
 
 
-def test_a_wrong_profile_does_not_stick(start, run_file, summary):
-    with pytest.raises(hwr.InputError, match="give the --profile and --model that it was read with"):
-        start(run_file, "tibetan")
+@pytest.fixture
+def recorded(cli, draw, tmp_path, monkeypatch):
+    """Runs `hwr run` beside a scan, and gives its file."""
+
+    def run(*options):
+        monkeypatch.chdir(draw("a.png", "2024", "1789").parent)
+        cli("run", *options, "-o", tmp_path / "out.jsonl", "a.png")
+        return tmp_path / "out.jsonl"
+
+    return run
+
+
+@pytest.mark.parametrize("given", [None, "tibetan"])
+@pytest.mark.parametrize(
+    ("options", "name"), [("-p digits", "digits"), ("-p digits -p tibetan", "digits+tibetan"), ("", "auto")]
+)
+def test_a_batch_opens_with_the_profile_that_it_was_read_with(start, recorded, summary, given, options, name):
+    batch = start(recorded(*options.split()), given)
+    assert summary(batch)["profile"] == name
+    assert batch.get("/pages/1/lines/2/reading").json()["text"] == "1789"
+
+
+def test_a_file_that_a_batch_names_is_asked_for_and_not_opened(start, recorded, tmp_path):
+    shutil.copy(hwr.load_profile("digits").model, tmp_path / "mine.hwr")
+    with pytest.raises(
+        hwr.UsageError, match=r"was read with --profile digits --model mine\.hwr: give hwr serve the same"
+    ):
+        start(recorded("-p", "digits", "--model", "mine.hwr"), "digits")
+
+
+def test_a_wrong_profile_does_not_stick_to_a_file_that_names_none(start, run_file, summary):
+    start(run_file, "tibetan")
     assert summary(start(run_file))["profile"] == "vietnamese"
 
 
-def test_other_scans_of_the_same_names_are_passed_over(start, run_file, draw, tmp_path, monkeypatch):
+def test_other_scans_of_the_same_name_and_size_are_passed_over(start, recorded, draw, tmp_path, monkeypatch):
+    run_file = recorded("-p", "digits")
     (tmp_path / "other").mkdir()
-    for name in ("one.png", "two.png"):
-        draw(f"other/{name}", "1234 5678 90", "2468")
-    monkeypatch.chdir(tmp_path / "other")
-    assert start(run_file).get("/pages/1/lines/2/reading").json()["text"] == "Hà Nội"
+    monkeypatch.chdir(draw("other/a.png", "2024", "365").parent)
+    with pytest.raises(hwr.InputError, match="not the scan that was read"):
+        (tmp_path / "a.png").rename(tmp_path / "away.png")
+        start(run_file)
+    (tmp_path / "away.png").rename(tmp_path / "a.png")
+    assert start(run_file).get("/pages/1/lines/2/reading").json()["text"] == "1789"
 
 
 def test_scans_that_are_read_again_lead_to_their_corrections(start, run_file, batch, change, summary):

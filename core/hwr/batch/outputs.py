@@ -15,7 +15,6 @@ from hwr.errors import HwrError, InputError, UsageError
 from hwr.formats import Context, Format
 from hwr.inputs.scans import Scan
 from hwr.outputs import Protected
-from hwr.readers import Reader
 from hwr.results import Page
 
 _LONGEST_NAME = 255  # bytes
@@ -27,11 +26,9 @@ Fail = Callable[[HwrError], None]
 class Writer:
     """Writes items' pages in a format, and tells the format what it needs to know about each."""
 
-    def __init__(self, form: Format, reader: Reader, protected: Protected) -> None:
+    def __init__(self, form: Format, context: Context, protected: Protected) -> None:
         self.format, self.protected = form, protected
-        self._context = Context(
-            language=reader.language, columns=reader.columns, scan=self._scan_of, follows_failure=self._follows_failure
-        )
+        self._context = structs.replace(context, scan=self._scan_of, follows_failure=self._follows_failure)
         self._current: Scan
         self._after_failure: set[tuple[str, int]] = set()
 

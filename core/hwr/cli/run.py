@@ -61,6 +61,10 @@ def command(
     protected = Protected(
         [*(profiles or ()), model, lexicon, *reader.files, *sources, *(item.source for item in inputs)]
     )
+    options = {"profile": profiles, "model": model and [str(model)]}
+    options |= {reader_option[0]: [reader_option[1]]} if reader_option else {}
+    read_with = {option: values for option, values in options.items() if values}
+    context = hwr.Context(language=reader.language, columns=reader.columns, read_with=read_with)
 
     for folder in filter(None, (target if to_folder else None, debug)):
         set_apart(folder, sources)
@@ -68,7 +72,7 @@ def command(
         reader=reader,
         inputs=inputs,
         pages=parse_pages(pages) if pages else None,
-        writer=Writer(chosen, reader, protected),
+        writer=Writer(chosen, context, protected),
         output=target,
         to_folder=to_folder,
         named=named,

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import BinaryIO
 
+from hwr.errors import InputError
 from hwr.formats import Context
 from hwr.results import Page
 
@@ -22,6 +24,11 @@ def write_text(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
 
 def write_json(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
     for page in pages:
-        # Whoever joins a form's sides from this file must know of the gap, which leaves no other trace.
-        gap = {"follows_failure": True} if page.side and context.follows_failure(page) else {}
-        write_lines([json.dumps(page.to_dict() | gap, ensure_ascii=False)], out)
+        record = page.to_dict()
+        if page.side and context.follows_failure(page):
+            record["follows_failure"] = True  # whoever joins a form's sides must know of the gap
+        if context.read_with is not None:
+            record["read_with"] = context.read_with
+            with suppress(InputError):  # the file has gone since it was read
+                record["sha256"] = context.scan(page).digest()
+        write_lines([json.dumps(record, ensure_ascii=False)], out)

@@ -11,9 +11,9 @@ from rapidfuzz.distance import Levenshtein
 
 from hwr.errors import InputError
 from hwr.exports.geometry import centre_of, frame_of
-from hwr.exports.numbers import typed_column
 from hwr.exports.rows import Cell
 from hwr.formats import Context
+from hwr.numbers import typed_column
 from hwr.results import Page, Table
 
 _DEEPEST_HEADER = 4

@@ -13,11 +13,11 @@ from hwr.errors import ProfileError
 from hwr.forms.erasing import FAINTEST_INK
 from hwr.forms.form import Rules
 from hwr.forms.sides import Written
-from hwr.forms.values import TICKED, UNTICKED
 from hwr.readings import UNREADABLE
 from hwr.recognizer import Recognizer
 from hwr.regions import Region
 from hwr.results import Box, Column, Level, Line, Word
+from hwr.values import TICKED, UNTICKED
 
 _MARKS = {"date": "/.-", "amount": ",.-", "id": ""}
 

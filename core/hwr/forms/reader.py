@@ -11,16 +11,16 @@ from msgspec import structs
 
 from hwr.errors import InputError, ProfileError, UsageError
 from hwr.forms.answers import Answer, TextReader, read_tick
-from hwr.forms.form import Form, Slot, load_form
+from hwr.forms.form import Form, Slot
 from hwr.forms.scaling import FULL_SIZE
 from hwr.forms.sides import Side, Written, recognise
-from hwr.forms.values import filled
 from hwr.inputs.scans import Scan
 from hwr.loading import load
 from hwr.profiles import Profile
 from hwr.readers import Reader
 from hwr.recognizer import Recognizer
 from hwr.results import Field, Page
+from hwr.values import filled
 
 Recognizers: TypeAlias = Mapping[str | None, Recognizer]
 """By the profile that a field names; None is for the fields that name none."""
@@ -92,10 +92,6 @@ class FormReader(Reader):
             return TextReader(slot.column, slot.rules, self._recognizers[slot.rules.profile], len(slot.parts) > 1)
         except (ProfileError, UsageError) as cause:
             raise ProfileError(f"{self.form.origin}: fields.{slot.column.name}: {cause}") from cause
-
-
-def open_form(path: str, recognizer: Recognizer | None) -> FormReader:
-    return FormReader(load_form(path), recognizer)
 
 
 def _written_slots(form: Form) -> list[Slot]:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, Self
 
@@ -62,6 +63,11 @@ class Scan(Struct, frozen=True):
                 picture.info["dpi"] = dpi
             return picture
 
+    def digest(self) -> str:
+        """The SHA-256 of its whole file."""
+        with reading(self.source):
+            return _digest(self.content, 0 if isinstance(self.content, bytes) else self.content.stat().st_mtime_ns)
+
     def detached(self) -> Self:
         """This page alone and in memory, to send to a machine that does not have the file."""
         if self.container == "tiff":
@@ -89,6 +95,14 @@ class Scan(Struct, frozen=True):
             else:
                 with open_image(self.content) as image:
                     yield image
+
+
+@lru_cache(1)  # for the pages of one document
+def _digest(content: Path | bytes, changed: int) -> str:
+    import hashlib
+
+    with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def scans_of(content: str | os.PathLike[str] | bytes, source: str | None = None) -> list[Scan]:

@@ -8,7 +8,7 @@ from anyio import from_thread
 from fastapi import Depends, Header, Request
 from pydantic import Field
 
-from hwr.exports import FORMATS
+from hwr import FORMATS
 from hwr_review.editing import Editor
 from hwr_review.history import Author
 from hwr_review.workspace import Workspace
@@ -45,6 +45,8 @@ Number = Annotated[int, Field(ge=0, lt=2**31)]
 """Of a page or a line."""
 
 FormatName = StrEnum("FormatName", list(FORMATS))  # type: ignore[misc]
+
+TABLES = "Only the tables. The header `Hwr-Left-Out` counts the files that have none."
 
 EXPORT_ANSWERS: dict[int | str, dict[str, Any]] = {
     200: {

@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 
-from hwr.exports import FORMATS
+from hwr import FORMATS
 from hwr_review.collating import collated
 from hwr_review.downloads import archive_of, export
-from hwr_review.routes import EXPORT_ANSWERS, Edit, FormatName, Number, Work
+from hwr_review.routes import EXPORT_ANSWERS, TABLES, Edit, FormatName, Number, Work
 from hwr_review.routes.views import BatchView, Changed, LineView
 from hwr_review.store import ConflictError, Place
 
@@ -82,6 +82,7 @@ def export_batch(
     batch: str,
     format_name: Annotated[FormatName, Query(alias="format")],
     partial: Annotated[bool, Query(description="Take what there is of a batch that is not read to the end.")] = False,
+    tables: Annotated[bool, Query(description=TABLES)] = False,
 ) -> Response:
     """Every page, with the text as it has been corrected."""
     stored, unread = work.store.batch(batch), work.store.files(batch, "waiting", "cut")
@@ -91,7 +92,7 @@ def export_batch(
         raise ConflictError(f"only {counts.pages} of its pages are in so far: {cause}")
     pages = (exported for _, exported in collated(work, stored))
     name = stored.name if is_whole else f"partial {stored.name}"
-    return export(name, FORMATS[format_name], stored.setup, pages, counts.pages - counts.removed)
+    return export(name, FORMATS[format_name], stored.setup, pages, counts.pages - counts.removed, tables)
 
 
 @router.get("/{batch}/dataset", response_class=Response)

@@ -15,7 +15,6 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 import hwr
-from hwr.forms import FormReader, load_form
 from hwr_review.downloads import archive_of
 from hwr_review.routes import Work
 from hwr_review.routes.views import Edges
@@ -142,7 +141,7 @@ def save_form(work: Work, name: Name, drawn: Drawn) -> Saved:
         with hwr.atomic_write(draft) as out:
             tomli_w.dump(drawn.layout.model_dump(exclude_none=True), out)
         try:
-            FormReader(load_form(draft), work.readers.recognizer(default) if default else None)
+            hwr.open_reader("form", str(draft), work.readers.recognizer(default) if default else None)
             draft.replace(path)
         except (hwr.ProfileError, hwr.UsageError) as error:
             raise hwr.ProfileError(_in_plain_words(str(error).removeprefix(f"{draft}: "))) from error

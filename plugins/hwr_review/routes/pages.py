@@ -11,10 +11,11 @@ from pydantic import BaseModel, Field
 import hwr
 from hwr_review import reshaping
 from hwr_review.editing import LineAt
+from hwr_review.grids import RowChange
 from hwr_review.pictures import as_jpeg, brightened
 from hwr_review.records import Entry, Sheet, State
 from hwr_review.routes import LONGEST_LINE, Edit, Number, Work
-from hwr_review.routes.views import Changed, Edges, LineView, PageHead, PageView, WordView
+from hwr_review.routes.views import Changed, Edges, LineView, PageView, WordView
 from hwr_review.store import ConflictError
 from hwr_review.workspace import Workspace
 
@@ -71,6 +72,12 @@ class Front(BaseModel):
     page: Number
 
 
+class Row(BaseModel):
+    change: RowChange
+    line: Number = Field(0, description="One that is in the row.")
+    table: str = Field("", description="With no `line`, the name of a grid that has no rows yet.")
+
+
 class Conflict(BaseModel):
     detail: str
     current: LineView
@@ -83,9 +90,7 @@ class Reading(BaseModel):
 
 @router.get("")
 def get_page(work: Work, batch: str, page: Number) -> PageView:
-    setup, sheet = work.store.batch(batch).setup, work.store.sheet(batch, page)
-    entries = () if sheet.removed else sheet.entries
-    return PageView(page=PageHead.of(sheet), lines=[LineView.of(setup, sheet, entry) for entry in entries])
+    return PageView.of(work.store.batch(batch).setup, work.store.sheet(batch, page))
 
 
 @router.get("/picture", response_class=Response, responses=_JPEG)
@@ -110,6 +115,12 @@ def remove_page(editor: Edit, batch: str, page: Number, removal: Removal) -> Cha
 def give_to_front(editor: Edit, batch: str, page: Number, front: Front) -> Changed:
     """Say which front this back of a form belongs to."""
     return Changed.of(editor.give_back(batch, page, front.page))
+
+
+@router.post("/rows")
+def change_row(editor: Edit, batch: str, page: Number, row: Row) -> Changed:
+    """Add an empty row to a table, above or below another, or remove one."""
+    return Changed.of(editor.change_row(LineAt(batch, page, row.line), row.change, row.table))
 
 
 @router.post("/lines", status_code=201)

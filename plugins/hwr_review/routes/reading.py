@@ -8,10 +8,10 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 
 import hwr
-from hwr.exports import FORMATS
+from hwr import FORMATS
 from hwr_review.downloads import Exported, export
 from hwr_review.guard import NO_TOKEN
-from hwr_review.routes import EXPORT_ANSWERS, FormatName, IsWanted, Work
+from hwr_review.routes import EXPORT_ANSWERS, TABLES, FormatName, IsWanted, Work
 
 _LONGEST_FIELD = 64 * 2**20  # bytes; a lexicon of a million addresses has 50 MB
 _CLIENT_GONE = 499
@@ -33,12 +33,20 @@ class _WithLongFields(APIRoute):
 router = APIRouter(tags=["reading"], route_class=_WithLongFields)
 
 
+class Export(BaseModel):
+    format: str
+    title: str
+    languages: tuple[str, ...] = Field(description="Those that it is of use for, if not all.")
+    tables: bool = Field(description="Whether it can hold the tables alone.")
+
+
 class Service(BaseModel):
     profiles: list[str]
     models: dict[str, str] = Field(description="Those of the profiles that were taught here, and from which.")
     forms: list[str] = Field(description="These may be given wherever a profile is.")
-    default: str | None = Field(description="The profile or form for a request that names none.")
+    default: str = Field(description="For a request that names none. `auto` chooses a profile for each page.")
     formats: list[str]
+    exports: list[Export]
     doubtful: float = Field(description="A word less sure than this deserves a look.")
 
 
@@ -52,6 +60,10 @@ def describe_service(work: Work, request: Request) -> Service:
         forms=[name for name in readers.forms if has_token or name in readers.public],
         default=readers.default,
         formats=list(FORMATS),
+        exports=[
+            Export(format=name, title=each.title or name, languages=each.languages, tables=bool(each.table_writer))
+            for name, each in FORMATS.items()
+        ],
         doubtful=hwr.DOUBTFUL,
     )
 
@@ -62,20 +74,20 @@ def read(
     request: Request,
     is_wanted: IsWanted,
     file: Annotated[UploadFile, File(description="An image, a TIFF or a PDF.")],
-    profile: Annotated[str | None, Form(description="One of the service's profiles or forms.")] = None,
+    profile: Annotated[str | None, Form(description="One of the service's readers, or profiles as `a+b`.")] = None,
     format_name: Annotated[FormatName, Form(alias="format")] = FormatName["json"],
     level: Annotated[hwr.Level, Form(alias="as", description="What each page holds.")] = "auto",
     allow: Annotated[str | None, Form(description="Read only these characters.")] = None,
     pattern: Annotated[str | None, Form(description="What each whole line must match.")] = None,
     lexicon: Annotated[str | None, Form(description="The entries that may be read, one to a line.")] = None,
+    tables: Annotated[bool, Form(description=TABLES)] = False,
 ) -> Response:
     """Read every page of a file, and answer with an export. If a page fails, the request does."""
-    public = work.readers.public
-    if not request.state.has_token and (profile := profile or work.readers.default) not in public:
-        if profile in (*work.readers.profiles, *work.readers.forms):
+    public, profile = work.readers.public, profile or work.readers.default
+    if not request.state.has_token and profile not in public and (others := set(profile.split("+")) - set(public)):
+        if others & {*work.readers.profiles, *work.readers.forms}:
             raise HTTPException(401, NO_TOKEN)
-        fault = f"unknown profile '{profile}'" if profile else "name a profile"
-        raise hwr.ProfileError(f"{fault}; this server has {', '.join(public)}")
+        raise hwr.ProfileError(f"unknown profile '{profile}'; this server has {', '.join(public)}")
     setup = work.readers.setup(profile)
     reader = work.readers.reader(setup.reader)
     if level != "auto" or allow or pattern or lexicon:
@@ -90,4 +102,4 @@ def read(
             return Exported(reader.read(scan), lambda: scan)
 
     scans = hwr.scans_of(file.file.read(), name)
-    return export(name, FORMATS[format_name], setup, map(read_page, scans), len(scans))
+    return export(name, FORMATS[format_name], setup, map(read_page, scans), len(scans), tables)

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 import hwr
-from hwr.exports import FORMATS, Context
+from hwr import FORMATS, Context
 from hwr_review.collating import collated
 from hwr_review.records import Sheet
 from hwr_review.routes import Work
@@ -47,7 +47,7 @@ def get_sheet(
     """The first rows of its CSV export, each cell with the line that it comes from."""
     stored = work.store.batch(batch)
     if not (columns := stored.setup.columns):
-        raise hwr.UsageError("only a batch of forms has a sheet")
+        raise hwr.UsageError("only a batch whose pages have fields has a sheet")
     pages = list(collated(work, stored))
     after_gaps = {id(each.page) for _, each in pages if each.follows_failure}
     context = Context(columns=columns, follows_failure=lambda page: id(page) in after_gaps)

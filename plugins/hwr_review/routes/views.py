@@ -2,6 +2,7 @@
 
 import shlex
 import zlib
+from collections import defaultdict
 from pathlib import Path
 from typing import Literal, Self
 
@@ -11,6 +12,7 @@ from pydantic import BaseModel, Field
 import hwr
 from hwr_review.boxes import direction_of
 from hwr_review.corrections import corrected_field, current_words, is_as_read, is_checked
+from hwr_review.grids import Place, grids_of
 from hwr_review.history import Outcome
 from hwr_review.records import Batch, Entry, Setup, Sheet, State
 from hwr_review.workspace import Workspace
@@ -51,7 +53,9 @@ class BatchView(BaseModel):
     profile: str
     model: str = Field(description="The taught model that reads for it, if any.")
     language: str
-    is_form: bool
+    languages: list[str] = Field(description="Those that its lines may be in.")
+    profiles: list[str] = Field(description="Those that its lines are read with, and that can be taught.")
+    has_fields: bool
     pages: int = Field(description="The number of its last page.")
     removed: int = Field(description="How many of its pages are removed.")
     unfinished: int = Field(description="Files that are awaited, being read or cut short.")
@@ -71,7 +75,9 @@ class BatchView(BaseModel):
             id=batch.id,
             created=batch.created,
             model=batch.model,
-            is_form=bool(batch.setup.columns),
+            has_fields=bool(batch.setup.columns),
+            profiles=batch.setup.profiles,
+            languages=[batch.setup.language, *batch.setup.choices.values()],
             earlier=batch.earlier,
             job=JobView(**structs.asdict(job)) if job else None,
             name=batch.name,
@@ -144,15 +150,20 @@ class LineView(BaseModel):
     sureness: float = Field(description="The confidence of the least sure word as it was read.")
     changed: bool = Field(description="Its text or its box is no longer the model's.")
     is_checked: bool = Field(description="It is a date, amount, ID or tick, and can be confirmed only if valid.")
-    field: str = Field(description="On a form, the field that the line is in.")
+    field: str = Field(description="The field or the table's cell that the line is in, if any.")
+    profile: str
+    language: str
+    rtl: bool
     problem: str = Field(description="What is wrong with that field's value.")
 
     @classmethod
     def of(cls, setup: Setup, sheet: Sheet, entry: Entry) -> Self:
-        name, problem = "", "in no field, so not in a spreadsheet" if sheet.page.side else ""
+        name, problem = "", "in no field, so not in a spreadsheet" if sheet.page.fields else ""
         if sheet.field_of(entry):
             field = corrected_field(setup, sheet, entry.block)
             name, problem = f"{field.name}, row {field.row}" if field.row else field.name, field.problem
+        elif entry.cell:
+            name = f"Row {entry.cell[0] + 1}, column {entry.cell[1] + 1}"
         outline = sheet.outline_of(entry)
         return cls(
             page=PageHead.of(sheet),
@@ -169,10 +180,43 @@ class LineView(BaseModel):
             changed=not (is_as_read(entry) and entry.box_is_as_read),
             is_checked=is_checked(setup, sheet, entry),
             field=name,
+            profile=setup.profile_for(sheet, entry),
+            language=entry.language or setup.language,
+            rtl=entry.rtl,
             problem=problem,
         )
+
+
+class CellView(BaseModel):
+    lines: list[int] = Field(description="Their numbers.")
+    row_span: int
+    column_span: int
+
+
+class GridView(BaseModel):
+    name: str
+    header: list[str] = Field(description="The names of its columns, where they are not in its first rows.")
+    rows: list[list[CellView]]
 
 
 class PageView(BaseModel):
     page: PageHead
     lines: list[LineView]
+    grids: list[GridView]
+
+    @classmethod
+    def of(cls, setup: Setup, sheet: Sheet) -> Self:
+        if sheet.removed:
+            return cls(page=PageHead.of(sheet), lines=[], grids=[])
+        seated = defaultdict(list)
+        for entry in sheet.entries:
+            seated[entry.seat].append(entry.number)
+
+        def cell(place: Place) -> CellView:
+            return CellView(lines=seated[place.seat], row_span=place.row_span, column_span=place.column_span)
+
+        grids = [
+            GridView(name=name, header=header, rows=[list(map(cell, row)) for row in rows])
+            for name, header, rows in grids_of(setup, sheet.page)
+        ]
+        return cls(page=PageHead.of(sheet), lines=[LineView.of(setup, sheet, e) for e in sheet.entries], grids=grids)

@@ -39,7 +39,7 @@ function drawBatch(review) {
       ariaCurrent: mode === review.mode ? "page" : null,
     });
   }
-  byId("sheet-tab").hidden = !batch.is_form;
+  byId("sheet-tab").hidden = !batch.has_fields;
   setText(byId("doubt-count"), batch.doubts.toLocaleString("en"));
   byId("doubt-count").classList.toggle("none", !batch.doubts);
   setText(byId("page-count"), (batch.pages - batch.removed).toLocaleString("en") + (batch.complete ? "" : "…"));

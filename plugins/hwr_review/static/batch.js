@@ -34,7 +34,7 @@ export function newReview(id, mode) {
     isLoading: true,
     /** The lines as the server has them, by their URLs. */
     lines: new Map(),
-    /** `{ head, keys }` by the page's number. */
+    /** `{ head, keys, grids }` by the page's number. */
     pages: new Map(),
     /** The number of the page in the picture. */
     number: same?.number ?? 1,
@@ -73,7 +73,7 @@ export function hold(review, line) {
 }
 
 export async function loadPage(review, number) {
-  const { page, lines } = await get(pageUrl({ batch: review.id, number }));
+  const { page, lines, grids } = await get(pageUrl({ batch: review.id, number }));
   const keys = lines.map((line) => hold(review, line));
   for (const [key, line] of review.lines) {
     if (line.page.number === number && !keys.includes(key)) review.lines.set(key, { ...line, state: "gone" });
@@ -82,9 +82,43 @@ export async function loadPage(review, number) {
   const waiting = state.unsent.filter((edit) => edit.conflict && pageUrl(edit.page) === pageUrl(page));
   review.pages.set(number, {
     head: page,
+    grids: grids.map((grid) => gridOf(grid, page)),
     keys: [...new Set([...keys, ...waiting.map((e) => hold(review, e.conflict))])],
   });
   update();
+}
+
+/** With each cell's `keys`, its `row`, and the `column` that it begins in. */
+function gridOf({ name, header, rows }, page) {
+  const freeFrom = []; // For each column, the first row that no cell covers yet.
+  const cells = rows.flatMap((own, row) => {
+    let column = 0;
+    return own.map((cell) => {
+      while (freeFrom[column] > row) column++;
+      for (let i = 0; i < cell.column_span; i++) freeFrom[column + i] = row + cell.row_span;
+      return { ...cell, row, column, keys: cell.lines.map((number) => lineUrl({ page, number })) };
+    });
+  });
+  return { name, header, cells, rows: rows.length, columns: freeFrom.length || header.length };
+}
+
+/** The grid and the cell that a line is shown in, if it is. */
+export function seatOf(review, key) {
+  for (const grid of (review.mode === "pages" && review.pages.get(review.number)?.grids) || []) {
+    const cell = grid.cells.find(({ keys }) => keys.includes(key));
+    if (cell) return { grid, cell };
+  }
+}
+
+/** Go to the line below or above, which in a grid is in the same column. */
+export function stepDown(review, key, by) {
+  const { grid, cell } = seatOf(review, key) ?? {};
+  if (!cell || cell.keys[cell.keys.indexOf(key) + by]) return step(review, key, by);
+  const row = by > 0 ? cell.row + cell.row_span : cell.row - 1;
+  const covers = (start, span, place) => start <= place && place < start + span;
+  const next = grid.cells.find((c) => covers(c.row, c.row_span, row) && covers(c.column, c.column_span, cell.column));
+  if (next?.keys.length) return focusOn(review, next.keys.at(by > 0 ? 0 : -1));
+  return step(review, grid.cells.flatMap(({ keys }) => keys).at(by > 0 ? -1 : 0), by);
 }
 
 export function extendQueue(review) {

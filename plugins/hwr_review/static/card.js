@@ -1,10 +1,10 @@
 // One line for correcting: its crop, and under it its text with the doubtful words marked.
 
 import { get, newId, service } from "./api.js";
-import { focusOn, lineAt, select, step } from "./batch.js";
+import { focusOn, lineAt, seatOf, select, step, stepDown } from "./batch.js";
 import { offerSame, readAgain, reshape } from "./commands.js";
 import { Crop } from "./crop.js";
-import { button, changeDetector, html, isComposing, notify, pageName, setText } from "./dom.js";
+import { button, changeDetector, html, isComposing, notify, pageName, scriptOf, setText } from "./dom.js";
 import { centreOf, clamp, holds } from "./geometry.js";
 import { edit, flush, keepMine, takeTheirs } from "./outbox.js";
 import { correctionsOf, shifted, spansOf } from "./spans.js";
@@ -14,7 +14,7 @@ const TYPING_PAUSE_MS = 250;
 const NEW_STEP_MS = 2000; // Typing after so long a rest is undone apart from what came before.
 
 /** It leaves the caret in the text, and Tab never comes to it, so that no Enter can press it by mistake. */
-const action = (text, click, attributes) =>
+export const action = (text, click, attributes) =>
   button(text, click, { tabindex: -1, mousedown: (event) => event.preventDefault(), ...attributes });
 
 /** As the server stores it. */
@@ -74,7 +74,9 @@ export class Card {
   constructor(review, key) {
     this.#review = review;
     this.#key = key;
-    const lang = review.batch.language;
+    const script = scriptOf(this.#line);
+    /** A grid moves it into the line's cell. */
+    this.editor = html("div", { class: "editor", ...script }, this.#backdrop, this.#input);
     const tools = [
       action("Split", () => this.#split(), { title: "Split the line at the caret (Ctrl+Enter)" }),
       action("Join", () => reshape(review, key, "join"), { title: "Join the page’s next line to this one (Esc, J)" }),
@@ -89,11 +91,11 @@ export class Card {
       { class: "card", focusin: () => select(review, key) },
       html("header", {}, this.#place, this.#note),
       this.#crop.element,
-      html("div", { class: "editor", lang }, this.#backdrop, this.#input),
+      this.editor,
       this.#conflict,
       html("footer", {}, this.#choices, html("div", { class: "actions" }, ...tools)),
     );
-    this.#choices.lang = lang;
+    Object.assign(this.#choices, script);
     this.#input.ariaLabel = this.#line.field || "The line’s text";
     this.#crop.element.addEventListener("click", () => focusOn(review, key));
     this.#input.addEventListener("keydown", (event) => this.#onKey(event));
@@ -132,16 +134,22 @@ export class Card {
   focus() {
     const [first] = this.#doubts();
     const end = this.#input.value.length;
+    const isShortCell = seatOf(this.#review, this.#key) && this.#spans.length < 2;
     this.#typing.at = 0;
     this.#input.focus({ preventScroll: true });
-    this.#input.setSelectionRange(first?.start ?? end, first?.end ?? end);
-    this.element.scrollIntoView({ block: "center" });
+    this.#input.setSelectionRange(first?.start ?? (isShortCell ? 0 : end), first?.end ?? end);
+    this.reveal("center");
     this.#drawWords();
+  }
+
+  reveal(block) {
+    const isInCell = !this.element.contains(this.editor);
+    (isInCell ? this.editor : this.element).scrollIntoView({ block: isInCell ? "nearest" : block, inline: "nearest" });
   }
 
   /** A batch from `hwr run` has no alternatives, so the line is read again for them, once. */
   async fetchAlternatives() {
-    if (this.#otherWords || this.#line.words.some((word) => word.alternatives.length)) return;
+    if (this.#otherWords || !this.#line.text || this.#line.words.some((word) => word.alternatives.length)) return;
     this.#otherWords = [];
     this.#otherWords = (await get(`${this.#key}/reading`).catch(() => null))?.words ?? []; // One can type without them.
     this.#drawWords();
@@ -230,9 +238,10 @@ export class Card {
     } else if (event.key === "Enter") {
       if (!event.repeat) this.#confirm(); // A key held down must not confirm lines unseen.
     } else if (event.key === "Escape") update(this.#review, { focus: { to: "picture" } });
+    else if (event.key === "Tab" && seatOf(this.#review, this.#key)) step(this.#review, this.#key, event.shiftKey ? -1 : 1);
     else if (event.key === "Tab") this.#selectDoubt(event.shiftKey);
     else if (by && event.altKey) this.#tryOtherReading(by);
-    else if (by && !event.shiftKey) step(this.#review, this.#key, by);
+    else if (by && !event.shiftKey) stepDown(this.#review, this.#key, by);
     else return;
     event.preventDefault();
   }

@@ -1,7 +1,19 @@
 // Changes that the server works out: splitting, joining, replacing, undoing and the like.
 
 import { batchUrl, get, lineUrl, pageUrl, request } from "./api.js";
-import { cardsOf, focusOn, go, hold, lineAt, loadPage, refresh, reload, restartQueue, select } from "./batch.js";
+import {
+  cardsOf,
+  focusOn,
+  go,
+  hold,
+  lineAt,
+  loadPage,
+  refresh,
+  reload,
+  restartQueue,
+  seatOf,
+  select,
+} from "./batch.js";
 import { counted, notify } from "./dom.js";
 import { edit, flush } from "./outbox.js";
 import { state, update } from "./store.js";
@@ -34,7 +46,7 @@ async function visit(review, { page, line }) {
   if (!page || !["doubts", "pages"].includes(review.mode)) return;
   const key = lineUrl({ page: { batch: review.id, number: page }, number: line });
   if (review.mode === "pages" && page !== review.number) return go(review, "pages", page, line);
-  if (!review.lines.has(key)) await loadPage(review, page);
+  if (line && !review.lines.has(key)) await loadPage(review, page);
   const shown = [key, review.current, ...cardsOf(review)].find(
     (k) => review.lines.has(k) && lineAt(review, k).state !== "gone",
   );
@@ -59,6 +71,19 @@ export async function reshape(review, key, action, options = {}) {
   };
   const changed = await command(review, `${key}/${action}`, body);
   if (!wasOnPicture) await visit(review, changed);
+}
+
+/** `change` is `above`, `below` or `remove`, for the row of the current line, or for a `grid` that has none. */
+export async function changeRow(review, grid, change) {
+  const [page, before] = [{ batch: review.id, number: review.number }, seatOf(review, review.current)?.cell];
+  const line = grid.rows ? review.lines.get(review.current).number : 0;
+  const place = review.pages.get(page.number).grids.indexOf(grid);
+  const changed = await command(review, `${pageUrl(page)}/rows`, { change, line, table: grid.name });
+  if (change !== "remove") return visit(review, changed);
+  notify("The row is removed. Undo brings it back.");
+  const cells = review.pages.get(page.number).grids[place]?.cells ?? [];
+  const near = cells.findLast(({ row, column }) => row <= before.row && column <= before.column);
+  await visit(review, { page: page.number, line: near?.lines[0] });
 }
 
 export function addLine(review, shape) {

@@ -38,7 +38,7 @@ export class Crop {
   follow(word, share) {
     const [start, end] = extentOf(word.box, this.#line);
     const { clientWidth, scrollLeft, scrollWidth } = this.element;
-    const x = (start + share * (end - start)) * scrollWidth;
+    const x = (start + (this.#line.rtl ? 1 - share : share) * (end - start)) * scrollWidth;
     const place = (x - scrollLeft) / clientWidth;
     if (place < EDGE || place > 1 - EDGE) this.element.scrollLeft = x - clientWidth / 2;
   }

@@ -53,6 +53,9 @@ export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${
 export const pageName = ({ source, page }) =>
   source.split(/[/\\]/).slice(-2).join("/") + (page > 1 ? `, page ${page}` : "");
 
+/** The attributes of an element that holds a line's text. */
+export const scriptOf = (line) => ({ lang: line.language, dir: line.rtl ? "rtl" : "ltr" });
+
 /** Whether a key belongs to an input method. Safari says so only by the key code, for the key that ends composing. */
 export const isComposing = (event) => event.isComposing || event.keyCode === 229;
 

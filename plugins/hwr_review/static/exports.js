@@ -5,20 +5,6 @@ import { button, byId, changeDetector, counted, html, notify, setText } from "./
 import { flush } from "./outbox.js";
 import { state, watch } from "./store.js";
 
-const TITLES = {
-  text: "Plain text",
-  json: "JSON Lines",
-  csv: "CSV",
-  xlsx: "Excel",
-  tsv: "Tesseract TSV",
-  hocr: "hOCR",
-  alto: "ALTO",
-  page: "PAGE",
-  pdf: "Searchable PDF",
-  overlay: "Pictures with boxes",
-  wylie: "Wylie",
-};
-
 const isNewBatch = changeDetector();
 const isPartial = (batch) => Boolean(batch.unfinished) || !batch.complete;
 
@@ -26,8 +12,11 @@ watch(({ review }) => {
   const batch = review?.batch;
   if (!batch) return;
   if (isNewBatch(batch.id)) {
-    const formats = service.formats.filter((name) => name !== "wylie" || batch.language === "bo");
-    byId("formats").replaceChildren(...formats.map((name) => button(TITLES[name] ?? name, () => exportAs(name))));
+    const suits = ({ languages }) => !languages.length || languages.some((tag) => batch.languages.includes(tag));
+    const offer = (tables) => (each) => button(each.title, () => exportAs(each.format, tables));
+    byId("formats").replaceChildren(...service.exports.filter(suits).map(offer(false)));
+    byId("table-formats").replaceChildren(...service.exports.filter((each) => each.tables).map(offer(true)));
+    byId("tables-alone").hidden = batch.has_fields;
   }
   const gaps = [
     isPartial(batch) && `The batch is not read to the end, so an export now has only ${counted(batch.pages, "page")}.`,
@@ -36,9 +25,9 @@ watch(({ review }) => {
   setText(byId("export-gaps"), gaps.filter(Boolean).join(" "));
 });
 
-function exportAs(format) {
+function exportAs(format, tables) {
   const { batch } = state.review;
-  return download(batch, `export?${new URLSearchParams({ format, partial: isPartial(batch) })}`);
+  return download(batch, `export?${new URLSearchParams({ format, tables, partial: isPartial(batch) })}`);
 }
 
 /** Through a request of our own, so that a failure is shown, and is not saved as the file. */
@@ -54,6 +43,8 @@ export async function download(batch, path) {
     const href = URL.createObjectURL(await response.blob());
     html("a", { href, download: name }).click();
     URL.revokeObjectURL(href);
+    const missing = Number(response.headers.get("Hwr-Left-Out"));
+    if (missing) notify(`No table was found in ${counted(missing, "file")} of the batch.`, "error");
   } finally {
     progress.remove();
   }

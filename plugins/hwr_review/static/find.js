@@ -4,7 +4,7 @@ import { batchUrl, get } from "./api.js";
 import { addressOf } from "./batch.js";
 import { command } from "./commands.js";
 import { Crop } from "./crop.js";
-import { byId, changeDetector, counted, html, notify, pageName, setText } from "./dom.js";
+import { byId, changeDetector, counted, html, notify, pageName, scriptOf, setText } from "./dom.js";
 import { flush } from "./outbox.js";
 import { spansOf } from "./spans.js";
 import { state, update, watch } from "./store.js";
@@ -86,7 +86,7 @@ function hitRow(review, hit) {
   const change = ({ target }) => update(hit, { isChosen: target.checked });
   const place = html("a", { href: addressOf(review.id, "pages", line.page.number, line.number) }, pageName(line.page));
   const notes = [line.field, KINDS[hit.kind], line.state === "confirmed" && "confirmed"].filter(Boolean);
-  const text = html("span", { class: "text", lang: review.batch.language }, before, html("mark", {}, found), after);
+  const text = html("span", { class: "text", ...scriptOf(line) }, before, html("mark", {}, found), after);
   const element = html(
     "li",
     { class: "hit" },

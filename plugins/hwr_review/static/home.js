@@ -8,28 +8,37 @@ import { state, update, watch } from "./store.js";
 import { addFiles, onChoosing, withoutLitter } from "./uploads.js";
 
 const profile = byId("profile");
+const second = byId("second-profile");
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const isNewChoice = changeDetector();
 const isNewList = changeDetector();
 
 const dateOf = (batch) => (batch.created ? dates.format(new Date(batch.created)) : "");
 
-export const newHome = () => ({ batches: null, forms: [], readers: [], reader: "", query: "", waiting: [] });
+export const newHome = () => ({ batches: null, forms: [], readers: [], profiles: [], reader: "", query: "" });
 
 export async function openHome(home) {
   const [service, batches, forms] = await Promise.all(
     ["service", "batches", "forms"].map((name) => get(`api/${name}`)),
   );
-  const readers = [...service.profiles, ...service.forms];
-  const reader = [home.reader, service.default, localStorage.getItem("profile")].find((name) => readers.includes(name));
-  update(home, { batches, forms, readers, reader: reader ?? "" });
+  const { profiles } = service;
+  const readers = ["auto", ...profiles, ...service.forms];
+  const isKnown = (name) => readers.includes(name) || name?.split("+").every((part) => profiles.includes(part));
+  const named = service.default !== "auto" && service.default;
+  const reader = [home.reader, named || null, localStorage.getItem("profile")].find(isKnown) ?? "auto";
+  update(home, { batches, forms, readers, profiles, reader });
 }
 
 watch(({ home }) => {
   if (!home) return;
-  if (isNewChoice(home.readers)) {
-    const options = home.readers.map((name) => new Option(name, name, false, name === home.reader));
-    profile.replaceChildren(new Option("choose…", ""), ...options);
+  if (isNewChoice(home.readers, home.reader)) {
+    const [first, ...rest] = home.readers.includes(home.reader) ? [home.reader] : home.reader.split("+");
+    const others = new Set([...home.profiles.filter((name) => name !== first), rest.join("+")].filter(Boolean));
+    const optionOf = (name) => new Option(name === "auto" ? "whatever suits each page" : name, name);
+    profile.replaceChildren(...home.readers.map(optionOf));
+    second.replaceChildren(new Option("no other script", ""), ...[...others].map(optionOf));
+    [profile.value, second.value] = [first, rest.join("+")];
+    byId("with-profile").hidden = !home.profiles.includes(first);
   }
   if (!isNewList(home.batches, home.query)) return;
   if (byId("batch-search").value !== home.query) byId("batch-search").value = home.query;
@@ -91,24 +100,20 @@ export async function startBatch(home, files, name) {
   if (files.every((file) => /\.jsonl?$/i.test(file.name))) {
     throw new Error("A batch’s pictures lie on the server, so name it there: hwr serve FILE.jsonl");
   }
-  if (!home.reader) {
-    home.waiting = [files, name];
-    profile.focus();
-    return notify("Choose what to read them as.");
-  }
   name ??= files[0].name.slice(0, 200) + (files.length > 1 ? ` and ${files.length - 1} more` : "");
-  const { id } = await request("POST", "api/batches", { name, profile: home.reader });
+  const { id } = await request("POST", "api/batches", { name, profile: home.reader || null });
   const adding = addFiles(id, files);
   if (state.home === home) location.hash = addressOf(id);
   await adding;
 }
 
-profile.addEventListener("change", () => {
-  const { home } = state;
-  localStorage.setItem("profile", profile.value);
-  update(home, { reader: profile.value });
-  if (home.waiting.length) startBatch(home, ...home.waiting.splice(0));
-});
+function choose(reader) {
+  localStorage.setItem("profile", reader);
+  update(state.home, { reader });
+}
+
+profile.addEventListener("change", () => choose(profile.value));
+second.addEventListener("change", () => choose([profile.value, second.value].filter(Boolean).join("+")));
 byId("batch-search").addEventListener("input", ({ target }) => update(state.home, { query: target.value }));
 onChoosing(byId("files"), (files) => startBatch(state.home, files));
 onChoosing(byId("folder"), (files) =>

@@ -5,6 +5,7 @@ import { button, changeDetector, html, letterOf, svg } from "./dom.js";
 import {
   boundsIn,
   boundsOf,
+  clamp,
   cornersOf,
   fitted,
   frameAt,
@@ -122,10 +123,11 @@ export class Picture {
   /** Just before the line's start. `unit` is a pixel of the screen in those of the page. */
   #labelOf(item, unit) {
     const own = frameOf(item, this.#page);
-    const { x, y, height } = rectOf(boundsIn(own, item));
+    const { x, y, width, height } = rectOf(boundsIn(own, item));
     const r = LABEL_PIXELS * unit;
-    const [[before, cy]] = through(this.#frame.multiply(own.inverse()), [[x - 1.3 * r, y + height / 2]]);
-    const cx = Math.max(before, this.#view.x + r);
+    const place = [item.rtl ? x + width + 1.3 * r : x - 1.3 * r, y + height / 2];
+    const [[before, cy]] = through(this.#frame.multiply(own.inverse()), [place]);
+    const cx = clamp(before, this.#view.x + r, this.#view.x + this.#view.width - r);
     const text = svg("text", { x: cx, y: cy, "font-size": 1.1 * r }, item.label);
     return svg("g", { class: `label ${item.look}` }, svg("circle", { cx, cy, r }), text);
   }

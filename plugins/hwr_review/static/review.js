@@ -5,6 +5,7 @@ import { cardsOf, extendQueue, focusOn, go, leaf, lineAt, select } from "./batch
 import { Card, lookOf, toggleDeleted } from "./card.js";
 import { addLine, changePage, readAgain, reshape } from "./commands.js";
 import { arrange, byId, changeDetector, counted, isComposing, letterOf, pageName, setText } from "./dom.js";
+import { Grid } from "./grid.js";
 import { edit } from "./outbox.js";
 import { Picture } from "./picture.js";
 import { state, update, watch } from "./store.js";
@@ -13,6 +14,7 @@ const NUDGE_PAUSE_MS = 250;
 const WIDE = 2.2; // A page so much wider than it is tall, as a pecha is, lies above its lines and not beside them.
 
 const cards = new Map();
+let grids = [];
 const isNewReview = changeDetector();
 const isNewCurrent = changeDetector();
 const isNewFocus = changeDetector();
@@ -35,7 +37,10 @@ const picture = new Picture(byId("review").querySelector(".stage"), {
 });
 
 watch(({ review }) => {
-  if (isNewReview(review)) cards.clear();
+  if (isNewReview(review)) {
+    cards.clear();
+    grids = [];
+  }
   if (byId("review").hidden || !review.batch) {
     byId("cards").replaceChildren();
     return picture.draw(null, "", []);
@@ -51,9 +56,10 @@ watch(({ review }) => {
 function drawPage(review) {
   const { head, keys = [] } = review.pages.get(review.number) ?? {};
   const lines = keys.map((key) => [key, lineAt(review, key)]).filter(([, line]) => line.state !== "gone");
-  const items = lines.map(([key, line], index) => {
-    const { polygon, baseline } = line;
-    return { key, polygon, baseline, look: lookOf(line), label: review.batch.is_form ? "" : String(index + 1) };
+  let order = 0;
+  const items = lines.map(([key, line]) => {
+    const { polygon, baseline, rtl } = line;
+    return { key, polygon, baseline, rtl, look: lookOf(line), label: line.field ? "" : String(++order) };
   });
   picture.draw(head, head && `${pageUrl(head)}/picture`, items, review.current);
   if (head) byId("review").classList.toggle("wide", picture.aspect > WIDE);
@@ -61,7 +67,7 @@ function drawPage(review) {
   setText(byId("source"), head ? pageName(head) : "");
   byId("source").title = head?.source ?? "";
   byId("page-tools").hidden = !head;
-  byId("turn-page").hidden = review.batch.is_form;
+  byId("turn-page").hidden = review.batch.has_fields;
   setText(byId("remove-page"), head?.removed ? "Restore page" : "Remove");
   byId("page-number").max = review.batch.pages;
   if (isNewNumber(review, review.number)) byId("page-number").value = review.number;
@@ -69,19 +75,22 @@ function drawPage(review) {
 
 function drawCards(review) {
   const keys = cardsOf(review);
-  const shown = new Set(keys);
+  const layouts = (review.mode === "pages" && review.pages.get(review.number)?.grids) || [];
+  grids = layouts.map((layout, index) => grids[index] ?? new Grid(review));
+  const gridOf = new Map(layouts.flatMap(({ cells }, i) => cells.flatMap((c) => c.keys.map((k) => [k, grids[i]]))));
+  const shown = new Set(keys.filter((key) => !gridOf.has(key) || key === review.current));
   for (const key of cards.keys()) if (!shown.has(key)) cards.delete(key);
-  for (const [index, key] of keys.entries()) {
+  let order = 0;
+  for (const key of shown) {
     if (!cards.has(key)) cards.set(key, new Card(review, key));
-    cards.get(key).draw(review.mode === "pages" && index + 1);
+    cards.get(key).draw(review.mode === "pages" && !lineAt(review, key).field && ++order);
   }
-  arrange(
-    byId("cards"),
-    keys.map((key) => cards.get(key).element),
-  );
+  for (const [index, grid] of grids.entries()) grid.draw(layouts[index], cards.get(review.current));
+  const parts = [...keys.map((key) => gridOf.get(key) ?? cards.get(key)), ...grids];
+  arrange(byId("cards"), [...new Set(parts.map((part) => part.element))]);
   const next = keys[keys.indexOf(review.current) + 1];
   if (!isNewCurrent(review, review.current) || !cards.has(review.current)) return;
-  cards.get(review.current).element.scrollIntoView({ block: "nearest" });
+  cards.get(review.current).reveal("nearest");
   for (const key of [review.current, next]) cards.get(key)?.fetchAlternatives();
   if (next) new Image().src = `${pageUrl(review.lines.get(next).page)}/picture`;
 }

@@ -56,7 +56,7 @@ function rowOf(review, { front, back, cells, problems }, isTwoSided, above) {
   const cellOf = ({ text, doubtful, page, line }) =>
     html(
       "td",
-      { class: doubtful ? "doubtful" : "", lang: review.batch.language },
+      { class: doubtful ? "doubtful" : "", lang: review.batch.language, dir: "auto" },
       line ? html("a", { href: addressOf(review.id, "pages", page, line) }, text) : text,
     );
   const trouble = html("td", { class: "problems" }, problems);

@@ -20,21 +20,22 @@ watch(({ review }) => {
   if (isNewJob(teaching, job?.running)) loadChoices(review);
   setText(byId("train"), batch.training.join("\n"));
   setText(byId("lessons"), `This batch has ${counted(batch.confirmed, "confirmed line")}.`);
-  teach.hidden = batch.is_form;
-  reread.hidden = batch.is_form || !teaching.models.length;
+  teach.hidden = !batch.profiles.length;
+  reread.hidden = !teaching.models.length;
+  byId("taught-profile").hidden = batch.profiles.length < 2;
   for (const form of [teach, reread]) form.elements.start.disabled = Boolean(job?.running);
   byId("job").hidden = !job?.running;
   byId("job").querySelector("progress").value = job?.share ?? 0;
   setText(byId("job-doing"), job?.doing ?? "");
   setText(byId("job-outcome"), job && !job.running ? outcomeOf(job) : "");
   byId("job-outcome").classList.toggle("problem", Boolean(job?.problem));
-  if (!isNewList(teaching.models)) return;
-  const chosen = job?.model ?? batch.model;
-  const names = [...teaching.models, batch.profile];
-  reread.elements.model.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
+  if (!isNewList(teaching.models, teaching.profile)) return;
+  const optionsOf = (names, chosen) => names.map((name) => new Option(name, name, false, name === chosen));
+  teach.elements.profile.replaceChildren(...optionsOf(batch.profiles, teaching.profile));
+  reread.elements.model.replaceChildren(...optionsOf([...teaching.models, ...batch.profiles], job?.model ?? batch.model));
   let number = 1;
-  while (teaching.taken.includes(`${batch.profile}-${number}`)) number++;
-  teach.elements.name.value = `${batch.profile}-${number}`;
+  while (teaching.taken.includes(`${teaching.profile}-${number}`)) number++;
+  teach.elements.name.value = `${teaching.profile}-${number}`;
 });
 
 function outcomeOf({ kind, model, problem, lines, held_out, before, after }) {
@@ -47,7 +48,8 @@ function outcomeOf({ kind, model, problem, lines, held_out, before, after }) {
 
 async function loadChoices({ teaching, batch }) {
   const { profiles, models } = await get("api/service");
-  update(teaching, { taken: profiles, models: Object.keys(models).filter((name) => models[name] === batch.profile) });
+  const own = Object.keys(models).filter((name) => batch.profiles.includes(models[name]));
+  update(teaching, { taken: profiles, models: own });
 }
 
 async function start(event, path, body) {
@@ -64,12 +66,18 @@ async function start(event, path, body) {
 }
 
 byId("open-teaching").addEventListener("click", () => {
-  update(state.review, { teaching: { models: [], taken: [] } });
+  const { lines, current, batch } = state.review;
+  const profile = lines.get(current)?.profile ?? batch.profiles[0];
+  update(state.review, { teaching: { models: [], taken: [], profile } });
   byId("teaching").showModal();
 });
 teach.addEventListener("submit", (event) => {
-  start(event, "teaching", { name: teach.elements.name.value, minutes: teach.elements.minutes.valueAsNumber });
+  const { name, profile, minutes } = teach.elements;
+  start(event, "teaching", { name: name.value, profile: profile.value, minutes: minutes.valueAsNumber });
 });
+teach.elements.profile.addEventListener("change", ({ target }) =>
+  update(state.review.teaching, { profile: target.value }),
+);
 reread.addEventListener("submit", (event) => start(event, "rereading", { model: reread.elements.model.value }));
 byId("stop-job").addEventListener("click", () => request("DELETE", `${batchUrl(state.review.id)}/job`));
 byId("dataset").addEventListener("click", () => download(state.review.batch, "dataset"));

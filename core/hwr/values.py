@@ -5,7 +5,7 @@ import unicodedata
 from datetime import date
 
 from hwr import plugins
-from hwr.exports.numbers import number_of
+from hwr.numbers import number_of
 from hwr.readings import UNREADABLE
 from hwr.results import Box, Column, Field
 
