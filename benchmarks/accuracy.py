@@ -58,6 +58,9 @@ BENCHMARKS = [
     Benchmark("digits/mnist-test", "exact"),
     Benchmark("digits/usps-test", "exact"),
     Benchmark("digits/cheques-test", "exact", hwr.Scoring(only=_DIGITS)),
+    Benchmark("digits/cells-test", "exact", hwr.Scoring(only=_DIGITS)),
+    Benchmark("digits/numbers-test", "CER", _UNSPACED),
+    Benchmark("doorplate/plates-test", "exact", hwr.Scoring(ignore=" ", first_line=True)),
     Benchmark("doorplate/svhn-test", "exact", hwr.Scoring(only=_DIGITS, first_line=True)),
     Benchmark("doorplate/signs-test", "exact", hwr.Scoring(first_line=True)),
 ]

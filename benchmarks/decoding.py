@@ -8,10 +8,11 @@ from typing import Annotated, Literal
 
 import numpy as np
 import typer
+from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 import hwr
-from benchmarks.accuracy import BENCHMARKS
+from benchmarks.accuracy import BENCHMARKS, REAL_PAGES
 from benchmarks.speed.measuring import print_row
 from hwr.evaluation import Case, spread
 from hwr_imaging.chance import Random, pick
@@ -20,7 +21,7 @@ from recipes.common import numerals, pen
 from recipes.common.lettering import Lettering
 from recipes.common.pen import Strokes
 
-Table = Literal["language", "strangers", "confidence", "separators", "speed"]
+Table = Literal["language", "strangers", "confidence", "pages", "separators", "speed"]
 
 LINE_SETS = ("cinnamon-test", "vnondb-lines-test", "woodblock-test", "handwritten-test", "print-test")
 OTHER_SETS = ("vnondb-words-test", "mnist-test", "cheques-test", "svhn-test")
@@ -96,17 +97,31 @@ def _label_words(case: Case) -> list[tuple[str, bool]]:
 def confidence(sets: Path, limit: int) -> None:
     print_row(["set", "words", "wrong", "calibration error", "wrong ones in the least sure tenth"], is_header=True)
     for name in (*LINE_SETS, *OTHER_SETS):
-        scoring, confidences, verdicts = _BY_NAME[name].scoring, [], []
-        for case in _cases(sets, name, limit):
-            words = [word for line in case.page.lines[: 1 if scoring.first_line else None] for word in line.words]
-            gaps = ["" if word.joined else " " for word in words[1:]]
-            confidences += [word.confidence for word in words]
-            texts = [word.text + gap for word, gap in zip(words, [*gaps, ""], strict=False)]
-            verdicts += judge(texts, case.sample.text, scoring) if words else []
-        sure, right = np.array(confidences), np.array(verdicts)
+        sure, right = judged(_cases(sets, name, limit), _BY_NAME[name].scoring)
         error = np.abs(np.bincount(np.minimum(sure * _BINS, _BINS - 1).astype(int), sure - right)).sum() / len(sure)
         caught = (~right[np.argsort(sure)[: len(sure) // 10]]).sum() / max(1, (~right).sum())
         print_row([name, len(sure), f"{1 - right.mean():.1%}", f"{error:.1%}", f"{caught:.0%}"])
+
+
+def pages(sets: Path) -> None:
+    print_row(["set", "words", "wrong", "wrong among the sure", "sure among the right"], is_header=True)
+    for benchmark in REAL_PAGES:
+        name = benchmark.name.partition("/")[2]
+        confidences, right = judged(_cases(sets, name, 100), benchmark.scoring)
+        sure = confidences >= hwr.DOUBTFUL
+        print_row([name, len(sure), *(f"{share.mean():.1%}" for share in (~right, ~right[sure], sure[right]))])
+
+
+def judged(cases: Iterable[Case], scoring: hwr.Scoring) -> tuple[hwr.Floats, NDArray[np.bool_]]:
+    """The confidence of each word that was read, and whether it is right."""
+    confidences, verdicts = [], []
+    for case in cases:
+        words = [word for line in case.page.lines[: 1 if scoring.first_line else None] for word in line.words]
+        gaps = ["" if word.joined else " " for word in words[1:]]
+        confidences += [word.confidence for word in words]
+        texts = [word.text + gap for word, gap in zip(words, [*gaps, ""], strict=False)]
+        verdicts += judge(texts, case.sample.text, scoring) if words else []
+    return np.array(confidences), np.array(verdicts)
 
 
 def separators(data: Path, limit: int) -> None:
@@ -176,6 +191,7 @@ def main(
         "language": lambda: language(sets, limit),
         "strangers": lambda: strangers(sets, data, limit),
         "confidence": lambda: confidence(sets, limit),
+        "pages": lambda: pages(sets),
         "separators": lambda: separators(data, limit),
         "speed": lambda: speed(sets, limit),
     }
