@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 
 from hwr.placing import Placement
 from hwr.readings import Symbol
@@ -55,7 +56,7 @@ def _word_spans(symbols: Sequence[Symbol], word_ends: str) -> list[range]:
 
 
 def _alternatives(symbols: Sequence[Symbol], word: str) -> tuple[str, ...]:
-    """The word with one symbol changed, in the likeliest ways."""
+    """The word with one symbol changed, in the likeliest ways. Before those, with all that have a likelier rival."""
     changes = [
         (chance, index, text)
         for index, symbol in enumerate(symbols)
@@ -65,8 +66,7 @@ def _alternatives(symbols: Sequence[Symbol], word: str) -> tuple[str, ...]:
     if not changes:
         return ()
     texts = [symbol.text for symbol in symbols]
-    spellings = (
-        unicodedata.normalize("NFC", "".join([*texts[:index], text, *texts[index + 1 :]]).strip())
-        for _, index, text in sorted(changes, reverse=True)[:_ALTERNATIVES]
-    )
-    return tuple(spelling for spelling in dict.fromkeys(spellings) if spelling not in ("", word))
+    likeliest = [max([(each.text, each.confidence), *each.alternatives], key=itemgetter(1))[0] for each in symbols]
+    others = [[*texts[:index], text, *texts[index + 1 :]] for _, index, text in sorted(changes, reverse=True)]
+    spellings = (unicodedata.normalize("NFC", "".join(each).strip()) for each in [likeliest, *others[:_ALTERNATIVES]])
+    return tuple(spelling for spelling in dict.fromkeys(spellings) if spelling not in ("", word))[:_ALTERNATIVES]

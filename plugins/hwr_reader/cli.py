@@ -11,7 +11,7 @@ import hwr
 
 def command(
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.hwr", help="The model file to write.")],
-    texts: Annotated[list[Path] | None, Argument(metavar="TEXT...", help="UTF-8 files of running text.")] = None,
+    texts: Annotated[list[Path] | None, Argument(metavar="TEXT...", help="Running text, or one ARPA file.")] = None,
     profile: Annotated[str | None, Option("--profile", "-p", metavar="NAME|FILE.toml", help="A line reader.")] = None,
     model: Annotated[Path | None, Option(metavar="FILE.hwr", help="The model, if not the profile's own.")] = None,
     calibrate: Annotated[
@@ -28,7 +28,7 @@ def command(
     ] = 10,
 ) -> None:
     """Copy a line reader's model, with a language model built from your text in place of any that it has."""
-    from hwr_reader.decoding import calibration, counting, editing
+    from hwr_reader.decoding import arpa, calibration, counting, editing, language
 
     if not texts and not calibrate:
         raise hwr.UsageError("give files of text, a dataset to --calibrate on, or both")
@@ -42,12 +42,20 @@ def command(
 
     state, card = dict(old.state(editing.READER)), dict[str, object]()
     if texts:
-        corpora = [counting.Corpus(hwr.tidy(hwr.read_text(file)).splitlines()) for file in texts]
-        editing.check_script(corpora, state)
-        state |= counting.build(corpora, order, ngrams, min_count)
-        state |= counting.build_words(corpora, word_ngrams, recognizer.profile.same, min_count)
+        state = {name: array for name, array in state.items() if not name.startswith(language.PREFIX)}
+        contents = list(map(hwr.read_text, texts))
+        if not any(map(arpa.is_arpa, contents)):
+            corpora = [counting.Corpus(hwr.tidy(text).splitlines()) for text in contents]
+            state |= counting.build(corpora, order, ngrams, min_count)
+            state |= counting.build_words(corpora, word_ngrams, recognizer.profile.same, min_count)
+            card["language_model_holds"] = counting.contents(order, min_count)
+        elif len(texts) == 1:
+            state |= arpa.from_arpa(texts[0], contents[0], order, ngrams, word_ngrams)
+            card["language_model_holds"] = "the words and n-grams of an ARPA file; no number's digits"
+        else:
+            raise hwr.UsageError("an ARPA file is a whole language model: give it alone")
+        editing.check_script(state)
         card["language_model"] = [file.name for file in texts]
-        card["language_model_holds"] = counting.contents(order, min_count)
     if calibrate:
         sets = [calibration.held_out(recognizer, samples) for samples in datasets]
         state = calibration.calibrate(state, sets, recognizer.profile.word_ends)

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import hwr
+from hwr.placing import Placement
+from hwr.words import make_line
 from hwr_reader.decoding.calibration import judge
 from hwr_reader.decoding.collocations import Collocations
 from hwr_reader.decoding.counting import Corpus, build, build_words
@@ -178,3 +180,63 @@ def test_calibration_learns_how_often_words_are_wrong(cli, tmp_path, printed):
     before, after = (hwr.load("digits", model).read(printed("2468")).lines[0] for model in (None, tmp_path / "new.hwr"))
     assert before.confidence > 0.9
     assert after.confidence == pytest.approx(0.5, abs=0.15)
+
+
+def test_a_sure_net_that_is_overruled_gives_the_first_alternative(frames):
+    corpora = [Corpus(["con cat con"] * 300), Corpus(["one bit"])]
+    language = build(corpora) | {"lm/weights": np.array([1.0, 1.0])}
+    plainly = [frame for char in "con cbl con" for frame in (char, "_")]
+    plainly[10], plainly[12] = {"b": 0.93, "a": 0.07}, {"l": 0.93, "t": 0.07}
+    symbols = frames.read(plainly, language)
+    placed = lambda spans: Placement([hwr.Box(0, 0, 1, 1)] * len(spans), (), ())  # noqa: E731
+    first, word, _ = make_line(symbols, placed, "", 0).words
+    assert (word.text, word.alternatives[0]) == ("cat", "cbl")
+    assert word.confidence < hwr.DOUBTFUL < first.confidence
+
+
+def test_a_line_in_another_language_is_left_as_the_net_read_it(frames):
+    language = build([Corpus(["con cat"] * 300), Corpus(["xebil mh"])])
+    unsure = [*"xebil mh c", {"o": 0.6, "a": 0.4}, "t"]
+    assert frames.spell(unsure, language)[0] == "xebil mh cat"
+    assert frames.spell(unsure, language | {"lm/strangest": np.array([2.0])})[0] == "xebil mh cot"
+
+
+ARPA = """\\data\\
+ngram 1=6
+ngram 2=2
+
+\\1-grams:
+-99\t<s>\t-0.3
+-1.0\t</s>
+-0.6\t{0}\t-0.5
+-0.6\t{1}\t-0.5
+-0.7\t{2}
+-0.7\t{3}
+
+\\2-grams:
+-0.05\t{0} {2}
+-0.05\t{1} {3}
+
+\\end\\
+"""
+
+
+@pytest.mark.parametrize(
+    ("tokens", "texts"), [(["con", "em", "cat", "cot"], ["con cat", "em cot"]), ("cnao", ["cat", "not"])]
+)
+def test_an_arpa_file_of_words_or_characters_settles_a_doubt(cli, tmp_path, frames, tokens, texts):
+    (tmp_path / "lm.arpa").write_text(ARPA.format(*tokens), "utf-8")
+    assert cli("language-model", "-p", "vietnamese", "-o", tmp_path / "new.hwr", tmp_path / "lm.arpa").exit_code == 0
+    state = hwr.Model.open(tmp_path / "new.hwr").state("reader.ctc")
+    language = {name: state[name] for name in state if name.startswith("lm/")}
+    assert ("lm/words/tokens" in language) == (len(tokens[0]) > 1)
+    for text in texts:
+        assert frames.spell([*text[:-2], {"a": 0.5, "o": 0.5}, "t"], language)[0] == text
+
+
+@pytest.mark.parametrize(("old", "new", "cause"), [("\\end\\", "", "cut short"), ("-0.7\t", "x\t", "line 10")])
+def test_a_damaged_arpa_file_is_refused(cli, tmp_path, old, new, cause):
+    (tmp_path / "lm.arpa").write_text(ARPA.format(*"cnao").replace(old, new), "utf-8")
+    result = cli("language-model", "-p", "vietnamese", "-o", tmp_path / "new.hwr", tmp_path / "lm.arpa")
+    assert result.exit_code != 0
+    assert cause in result.stderr

@@ -21,6 +21,8 @@ _UNREADABLE_CONFIDENCE = 0.2
 """Low, yet above the confidence under which profiles drop a line as noise."""
 _DISOBEDIENCE = 0.05
 """The prior odds that ink does not obey its constraint."""
+_SURE_NET, _OVERRULED = math.log(0.9), 0.49
+"""Where the language model overrules a net that is this sure, the net's symbol stays the likelier of the two."""
 _SEPARATORS = (".", ",")
 _SEPARATOR_HINT = math.log(0.05)
 
@@ -36,8 +38,12 @@ class Doubts:
         self._ignored: dict[int, float] = {}
         """The odds of ink beside a symbol that the reading leaves out."""
         self._loses_separator: list[int] = []
+        self._overruled: dict[int, str] = {}
+        """What the net was sure of in a symbol's place."""
         self._weigh_rivals()
         self._weigh_ignored_ink(slots)
+        if any(found.costs):
+            self._find_overruled(slots)
 
     def evidence(self, kinds: Floats) -> Floats:
         """A row for each symbol, with the columns that EVIDENCE names. `kinds` has the last three for each class."""
@@ -66,11 +72,15 @@ class Doubts:
             for place, score in enumerate(self._found.scores):
                 against = math.expm1(-score) + self._ignored.get(place, 0.0)
                 caps[place] = min(caps.get(place, 1.0), 1 / (1 + _DISOBEDIENCE * against))
+        else:
+            caps |= {place: min(caps.get(place, 1.0), _OVERRULED) for place in self._overruled}
         for place, cap in caps.items():
             for bearer in self._bearers(place):
                 confidences[bearer] = min(confidences[bearer], cap)
 
-    def alternatives(self, confidences: Sequence[float]) -> dict[int, tuple[tuple[str, float], ...]]:
+    def alternatives(
+        self, confidences: Sequence[float], is_constrained: bool
+    ) -> dict[int, tuple[tuple[str, float], ...]]:
         """By place. They share what the symbol's confidence leaves over, but none gets more than its odds allow."""
         found = {}
         for place, others in self._rivals.items():
@@ -78,6 +88,8 @@ class Doubts:
             share = min((1 - confidences[place]) / total, 1 / (1 + total))
             chances = [(text, odds * share) for text, odds in others.items() if text is not None]
             found[place] = tuple(sorted(chances, key=lambda pair: -pair[1]))
+        if not is_constrained:
+            found |= {place: ((text, 1 - confidences[place]),) for place, text in self._overruled.items()}
         return found
 
     def _bearers(self, place: int) -> list[int]:
@@ -126,6 +138,21 @@ class Doubts:
                     self._ignored[host] = self._ignored.get(host, 0.0) + odds
                 if text in _SEPARATORS and score > _SEPARATOR_HINT and self._is_in_number(place, label):
                     self._loses_separator.append(host)
+
+    def _find_overruled(self, slots: Sequence[Slot]) -> None:
+        frames, labels = self._found.frames, self._found.labels
+        written, previous = dict(zip(frames, labels, strict=True)), BLANK
+        for frame, touches, [(score, sure), *_] in slots:
+            is_merged, previous = touches and sure == previous, sure
+            if score < _SURE_NET or sure == written.get(frame, BLANK) or is_merged:
+                continue
+            place, text = bisect_left(frames, frame), self._all_texts[sure]
+            if frame in written:
+                self._overruled[place] = text
+            elif sure not in labels[max(0, place - 1) : place + 1] and (text != " " or 0 < place < len(labels)):
+                host = self._host(place)
+                own = self._overruled.get(host, self.texts[host])
+                self._overruled[host] = text + own if host == place else own + text
 
     def _is_in_number(self, place: int, label: int) -> bool:
         """Whether a slot that was not read as a separator has digits on both sides."""

@@ -37,7 +37,7 @@ class Corpus(NamedTuple):
 
 
 @dataclass
-class _Level:
+class Level:
     """The n-grams of one length. Parents and suffixes are places in the level before."""
 
     parents: Indices
@@ -62,10 +62,7 @@ def build(
 ) -> dict[str, NDArray[Any]]:
     """The `lm/` arrays of a reader's state: interpolated absolute discounting, pruned by relative entropy."""
     characters, text, weights = _tokenised(corpora)
-    levels = _count(text, weights, len(characters), order, min_count)
-    arrays = _trie(levels, _worth_keeping(levels, ngrams), len(characters))
-    arrays |= {"characters": pack_texts(characters), "weights": np.array(WEIGHTS, np.float32)}
-    return {PREFIX + name: array for name, array in arrays.items()}
+    return of_characters(_count(text, weights, len(characters), order, min_count), characters, ngrams)
 
 
 def build_words(
@@ -76,7 +73,16 @@ def build_words(
 ) -> dict[str, NDArray[Any]]:
     """The `lm/words/` arrays, made as `build` makes its own. Words that end in the two halves of a pair are one."""
     spellings, text, weights = _in_words(corpora, same, min_count)
-    levels = _count(text, weights, len(spellings), collocations.ORDER, min_count)
+    return of_words(_count(text, weights, len(spellings), collocations.ORDER, min_count), spellings, ngrams)
+
+
+def of_characters(levels: list[Level], characters: list[str], ngrams: int) -> dict[str, NDArray[Any]]:
+    arrays = _trie(levels, _worth_keeping(levels, ngrams), len(characters))
+    arrays |= {"characters": pack_texts(characters), "weights": np.array(WEIGHTS, np.float32)}
+    return {PREFIX + name: array for name, array in arrays.items()}
+
+
+def of_words(levels: list[Level], spellings: list[str], ngrams: int) -> dict[str, NDArray[Any]]:
     arrays = _trie(levels, _worth_keeping(levels, ngrams), len(spellings))
     parents = max(1 + len(spellings), int(np.searchsorted(arrays["children"], len(arrays["tokens"]))))
     arrays |= {"children": arrays["children"][: parents + 1], "backoffs": arrays["backoffs"][:parents]}
@@ -137,10 +143,10 @@ def _tokenised(corpora: Iterable[Corpus]) -> tuple[list[str], Indices, Floats]:
     return characters, token_of[points], np.repeat(np.array(weights, np.float32), lengths)
 
 
-def _count(text: Indices, weights: Floats, size: int, order: int, min_count: int) -> list[_Level]:
+def _count(text: Indices, weights: Floats, size: int, order: int, min_count: int) -> list[Level]:
     nowhere = np.zeros(1, np.intp)
     levels = [
-        _Level(nowhere, nowhere, nowhere, weights.sum(dtype=float, keepdims=True), np.array([1 / size]), np.zeros(1))
+        Level(nowhere, nowhere, nowhere, weights.sum(dtype=float, keepdims=True), np.array([1 / size]), np.zeros(1))
     ]
     places = np.arange(len(text), dtype=np.uint32)
     contexts = np.zeros(len(text), np.int64)
@@ -161,7 +167,7 @@ def _count(text: Indices, weights: Floats, size: int, order: int, min_count: int
         lower = before.chances[suffixes]
         chances = own + (1 - np.bincount(parents, own))[parents] * lower
         worth = before.counts[parents] * (chances * np.log(chances / lower) - chances + lower)
-        levels.append(_Level(parents, tokens, suffixes, counts, chances, worth))
+        levels.append(Level(parents, tokens, suffixes, counts, chances, worth))
         goes_on = kept[found]
         if not goes_on.any():
             return levels[:-1]
@@ -169,7 +175,7 @@ def _count(text: Indices, weights: Floats, size: int, order: int, min_count: int
     return levels
 
 
-def _worth_keeping(levels: list[_Level], ngrams: int) -> NDArray[np.bool_]:
+def _worth_keeping(levels: list[Level], ngrams: int) -> NDArray[np.bool_]:
     """For the n-grams of all levels in turn. One that is kept keeps its parent and its suffix."""
     for level, before in pairwise(reversed(levels)):
         np.maximum.at(before.worth, level.parents, level.worth)
@@ -181,7 +187,7 @@ def _worth_keeping(levels: list[_Level], ngrams: int) -> NDArray[np.bool_]:
     return kept
 
 
-def _trie(levels: list[_Level], kept: NDArray[np.bool_], size: int) -> dict[str, NDArray[Any]]:
+def _trie(levels: list[Level], kept: NDArray[np.bool_], size: int) -> dict[str, NDArray[Any]]:
     offsets = np.cumsum([0, 0, *(len(level.tokens) for level in levels[:-2])])
     node_of = kept.cumsum() - 1
     pairs = list(zip(levels, offsets, strict=True))

@@ -50,7 +50,7 @@ class Decoder:
         texts = doubts.texts
         confidences = calibrated(doubts.evidence(self.kinds), self._calibration[int(any(found.costs))]).tolist()
         doubts.limit(confidences, before_unread_dots(strip, found.frames, texts), constraint is not None)
-        alternatives = doubts.alternatives(confidences)
+        alternatives = doubts.alternatives(confidences, constraint is not None)
         others = [alternatives.get(place, ()) for place in range(len(texts))]
         symbols = list(
             map(Symbol._make, zip(texts, confidences, extents(strip, found.frames, texts), others, strict=True))
@@ -71,8 +71,9 @@ class Decoder:
         if self._log_chance_of_nothing(runs) > _SURELY_BLANK:
             return Found((), (), (), (), [])
         found = search(runs, self.vocabulary, constraint)
-        # A lone character is as likely to be a label or an initial as a word, so running text says nothing of it.
-        if self.vocabulary.language and found and len(found.labels) <= 1:
+        language, costs = self.vocabulary.language, found.costs if found else ()
+        # Running text says nothing of a lone character, nor of a line that is in some other language.
+        if language and found and (len(costs) <= 1 or sum(costs) > language.strangest * len(costs)):
             return search(runs, self.plain, constraint)
         return found
 

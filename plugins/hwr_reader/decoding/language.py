@@ -32,6 +32,7 @@ class LanguageModel:
 
     For each node, `tokens` has its last character, `costs` that character's cost after its parent, `children` where its
     children begin, `shorter` its longest proper suffix that has children, and `backoffs` the cost of going there.
+    It has no say in a line whose symbols cost more than `strangest` on average.
     """
 
     def __init__(self, state: State) -> None:
@@ -39,6 +40,7 @@ class LanguageModel:
             characters = unpack_texts(state[PREFIX + "characters"])
             arrays = [state[PREFIX + name] for name in ("tokens", "costs", "backoffs", "children", "shorter")]
             self.weight, self.bonus = map(float, state[PREFIX + "weights"])
+            [self.strangest] = state.get(PREFIX + "strangest", np.array([np.inf])).tolist()
             _check(*arrays)
         except (KeyError, TypeError, ValueError) as cause:
             raise ModelError(f"the model's language model is damaged: {cause}") from cause
