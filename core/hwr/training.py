@@ -17,10 +17,12 @@ from hwr.datasets import Sample
 from hwr.direction import as_shown
 from hwr.errors import DatasetError, ModelError, UsageError
 from hwr.models import Model
+from hwr.pipeline import Pipeline
 from hwr.profiles import Profile, Table, load_profile
 from hwr.regions import Region
 from hwr.results import Level
 from hwr.steps import Training
+from hwr.transcripts import Pairing, paired
 
 _BATCH = 1024  # images that are decoded at once
 _USELESS_CER = 0.5
@@ -36,6 +38,8 @@ def train(
 ) -> Model:
     """Learn from samples that each show one glyph or one line, as the profile's classifier takes them.
 
+    A line reader also learns from whole pages, whose text is their transcript.
+
     Steps begin from their arrays in `start`. Without it they begin afresh, but a step that cannot learn from such
     samples, like the door-plate finder, keeps its arrays from the profile's own model.
 
@@ -48,10 +52,13 @@ def train(
     if not learners:
         raise UsageError(f"{profile.origin} has no step that learns")
     _restore(chain, start)
+    notes = {}
+    if chain.level == "line" and (pairing := _of_pages(chain, samples, start)).pages:
+        samples, notes["pages"] = pairing.samples, str(pairing)
     labels = [unicodedata.normalize("NFC", sample.text) for sample in samples]
     _check_labels(chain.level, samples, labels, training)
     writers, rtl = [sample.writer for sample in samples], profile.direction == "rtl"
-    training = structs.replace(training, writers=writers, alphabet=profile.alphabet, rtl=rtl, scores={}, notes={})
+    training = structs.replace(training, writers=writers, alphabet=profile.alphabet, rtl=rtl, scores={}, notes=notes)
     shown = list(map(as_shown, labels)) if rtl else labels
 
     # Steps between two learners run a batch at a time, so that only their last features are all in memory.
@@ -73,6 +80,19 @@ def train(
     if start:
         summary["started_from"] = start.card
     return Model.of(profile, states, "".join(sorted(set("".join(texts)))), summary | (card or {}))
+
+
+def _of_pages(chain: Chain, samples: Sequence[Sample], start: Model | None) -> Pairing:
+    """A new net learns from lines that are cut for it, but they are told apart by any model that the profile has."""
+    own = chain.profile.model
+    guide = Chain(chain.profile) if start is None and own and Path(own).exists() else chain
+    if guide is not chain:
+        Model.open(str(own)).restore(guide)
+    pairing = paired(samples, Pipeline(chain), Pipeline(guide) if start or guide is not chain else None)
+    if pairing.pages and not pairing.lines:
+        advice = "check that each has its own" if start else "give each written line a line of the transcript"
+        raise DatasetError(f"no line of the {pairing.pages} pages fits their transcripts: {advice}")
+    return pairing
 
 
 def _fault(scores: Mapping[str, float]) -> str:
@@ -136,7 +156,7 @@ def _prepare(level: Level, links: list[Link], images: Sequence[Grey]) -> Any:
 def _through(links: list[Link], batch: Any) -> Any:
     for link in links:
         if link.stage == "preprocess":
-            batch = [link.call("preprocess", region) for region in batch]
+            batch = [region if region.bend else link.call("preprocess", region) for region in batch]
         elif link.stage == "extract":
             batch = link.each("extract", batch)
     return batch

@@ -10,10 +10,10 @@ from hwr_imaging.light import flatten
 from hwr_reader.strips import HEIGHT, straighten
 from hwr_reader.training.net import Shape
 from hwr_reader.training.rows import DrawLine, Example, Fold, Mix
+from hwr_reader.training.splicing import Cutter, Splicer
 from hwr_reader.training.task import Validation
 from recipes.common import data
 from recipes.common.scanning import photographed, strip_of
-from recipes.common.splicing import Cutter, Splicer
 
 DrawInk: TypeAlias = Callable[[Random], tuple[hwr.Grey, str]]
 """Gives ink of any size and slope, and its text."""

@@ -16,6 +16,7 @@ from hwr_layout.pyramid import Pyramid
 from hwr_layout.simulator.bands import cut_from_cells
 from hwr_reader.training.net import Shape
 from hwr_reader.training.rows import DrawLine, Example, Mix, Source
+from hwr_reader.training.splicing import Cutter, Splicer
 from hwr_reader.training.task import Validation
 from recipes.common import data, pen, pools, unreadable
 from recipes.common.cells import Cell, cells
@@ -36,7 +37,6 @@ from recipes.common.recipe import (
     validation,
 )
 from recipes.common.scanning import place, strip_of
-from recipes.common.splicing import Cutter, Splicer
 
 STRETCH = 1.0
 _FRAMING = Framing(STRETCH, clutter=0.8, blur=0.8)

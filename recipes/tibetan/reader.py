@@ -16,6 +16,7 @@ from hwr import UNREADABLE, Grey
 from hwr_imaging.chance import Random, between, flattened, happens, pick, spread
 from hwr_reader.training.net import Shape
 from hwr_reader.training.rows import DrawLine, Example, Mix, Source, stacks
+from hwr_reader.training.splicing import Cutter, Splicer
 from recipes.common import data, glyph_rows, unreadable
 from recipes.common.framing import Framing
 from recipes.common.printing import TIBETAN_LETTERS, Foreign, Printer
@@ -30,7 +31,6 @@ from recipes.common.recipe import (
     validation,
 )
 from recipes.common.scanning import TALL, place, strip_of
-from recipes.common.splicing import Cutter, Splicer
 from recipes.tibetan import scribes, spelling
 
 STRETCH = 1.5

@@ -9,12 +9,12 @@ import hwr
 from hwr_layout.bands import band_of
 from hwr_layout.pyramid import Pyramid
 from hwr_reader.training.rows import Example
+from hwr_reader.training.splicing import Cutter, Splicer
 from recipes.common import pools
 from recipes.common.aligning import HELD_OUT, Page
 from recipes.common.framing import Framing
 from recipes.common.overlap import without_test_text
 from recipes.common.scanning import TALL, strip_of
-from recipes.common.splicing import Cutter, Splicer
 
 _FRAMINGS = 6
 _WIDEST = 1150

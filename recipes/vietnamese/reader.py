@@ -13,6 +13,7 @@ from hwr import UNREADABLE, Grey
 from hwr_imaging.chance import Random, between, flattened, happens, pick
 from hwr_reader.training.net import Shape
 from hwr_reader.training.rows import DrawLine, Example, Mix, Source
+from hwr_reader.training.splicing import Cutter, Splicer
 from hwr_reader.training.task import Validation
 from recipes.common import data, pen, unreadable, vnondb
 from recipes.common.aligning import transcribed_pages
@@ -25,7 +26,6 @@ from recipes.common.overlap import without_test_text
 from recipes.common.printing import SYMBOLS, TIBETAN_LETTERS, Foreign, Printer
 from recipes.common.recipe import Materials, Recipe, held_out_lines, one_of, real_lines, scanned, validation
 from recipes.common.scanning import TALL, place, strip_of
-from recipes.common.splicing import Cutter, Splicer
 from recipes.vietnamese import pages
 from recipes.vietnamese.prose import SIGNS, Prose, code
 

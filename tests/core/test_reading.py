@@ -145,7 +145,7 @@ def test_bad_inputs_are_named_and_the_rest_are_read(toy, cli, save):
         "empty: no images",
     ):
         assert cause in result.stderr
-    assert "2 pages read, 5 failed, 0 doubtful" in result.stderr
+    assert "2 pages read, 5 failed, 0% of the words in doubt" in result.stderr
 
 
 def test_standard_input_and_utf8_in_any_locale(toy, save, command, monkeypatch):

@@ -1,8 +1,7 @@
 """One run over a batch: from inputs, through workers and the journal, to outputs."""
 
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import chain, islice, repeat
 from pathlib import Path
@@ -12,45 +11,14 @@ from msgspec import Struct
 from hwr.batch.inputs import Failure, Input, pages_of
 from hwr.batch.outputs import Folder, Writer
 from hwr.batch.reading import Item, read_in_order
+from hwr.batch.tally import Tally
 from hwr.batch.workers import Workers
-from hwr.errors import HwrError, UsageError
+from hwr.errors import UsageError
 from hwr.inputs.scans import Scan
 from hwr.outputs import is_stream
 from hwr.progress import progress_bar
 from hwr.readers import Reader
-from hwr.results import Page
 from hwr.steps import usable_cores
-
-
-class Tally:
-    """Counts pages as they pass, and names those that failed."""
-
-    def __init__(self) -> None:
-        self.counts: Counter[str] = Counter()
-        self.exit_code = 0
-        self._chosen = ""
-
-    def watch(self, items: Iterable[Item], progress: Callable[[Item], None]) -> Iterator[Item]:
-        for item in items:
-            if isinstance(item.result, Page):
-                self.counts.update(read=1, doubtful=int(item.result.doubtful), recalled=int(item.recalled))
-                if item.scan and item.result.profile not in ("", self._chosen):  # named again only when it changes
-                    self._chosen = item.result.profile
-                    print(f"{item.scan.name}: read with the profile {self._chosen}", file=sys.stderr)
-            elif item.result:
-                self.fail(item.result)
-            progress(item)
-            yield item
-
-    def fail(self, failure: Failure | HwrError) -> None:
-        print(f"hwr: {failure.message if isinstance(failure, Failure) else failure}", file=sys.stderr)
-        self.counts["failed"] += 1
-        self.exit_code = self.exit_code or failure.exit_code
-
-    def __str__(self) -> str:
-        read, failed, doubtful, recalled = (self.counts[name] for name in ("read", "failed", "doubtful", "recalled"))
-        resumed = f" ({recalled} of them by an earlier run)" if recalled else ""
-        return f"{read} page{'s' * (read != 1)} read{resumed}, {failed} failed, {doubtful} doubtful"
 
 
 class Job(Struct, kw_only=True):
@@ -88,8 +56,8 @@ class Job(Struct, kw_only=True):
                 folder.write(items, tally.fail)
             else:
                 self.writer.write(items, self.output, tally.fail, self.named)
-        if is_batch or self.output:
-            print(tally, file=sys.stderr)
+        for line in tally.summary() if is_batch or self.output else tally.advice():
+            print(line, file=sys.stderr)
         return tally
 
     def _pages(self, folder: Folder | None) -> Iterator[tuple[int, Scan | Failure]]:

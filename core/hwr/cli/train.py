@@ -15,7 +15,9 @@ _FONT_SUFFIXES = frozenset((".ttf", ".otf", ".ttc"))
 
 def command(
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.hwr", help="The model file to write.")],
-    datasets: Annotated[list[Path] | None, Argument(metavar="DATASET...", help="Folders of labelled images.")] = None,
+    datasets: Annotated[
+        list[Path] | None, Argument(metavar="DATASET...", help="Labelled lines, glyphs or pages.")
+    ] = None,
     profile: ProfileOption = None,
     start: Annotated[
         str | None, Option("--from", metavar="PROFILE|FILE.hwr", help="Fine-tune this model, or this profile's.")
@@ -69,7 +71,9 @@ def command(
     model.save(output)
     checkpoint.unlink(missing_ok=True)
     scores = "".join(f", {name} {value:.4g}" for name, value in model.card["scores"].items())
-    print(f"Wrote {output}: {len(samples)} samples, {len(model.alphabet)} characters{scores}", file=sys.stderr)
+    if pages := model.card.get("pages"):
+        print(f"Learnt from {pages}", file=sys.stderr)
+    print(f"Wrote {output}: {model.card['samples']} samples, {len(model.alphabet)} characters{scores}", file=sys.stderr)
 
 
 def _model_file(name: str) -> str:

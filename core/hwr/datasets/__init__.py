@@ -47,20 +47,23 @@ def _of_folder(folder: Path) -> Iterable[Sample]:
     files = files_below(folder, IMAGE_SUFFIXES | {".txt", ".xml"})
     images = [file for file in files if file.suffix.lower() in IMAGE_SUFFIXES]
     if transcripts := [file for file in files if file.name.lower().endswith(".gt.txt")]:
-        return _of_pairs(images, transcripts)
+        return _of_pairs(images, transcripts, ".gt.txt")
     if lines := read_layouts([file for file in files if file.suffix.lower() == ".xml"], images):
         return lines
+    stems = {name for image in images for name in (image, image.with_suffix(""))}
+    if typed := [file for file in files if file.suffix.lower() == ".txt" and file.with_suffix("") in stems]:
+        return _of_pairs(images, typed, ".txt")
     if any(image.parent != folder for image in images):
         return _of_class_folders(folder, images)
     _refuse("no labels.tsv, and no `label_index` name for", [image for image in images if "_" not in image.stem[1:]])
     return [Sample(image, image.stem.rpartition("_")[0]) for image in images]
 
 
-def _of_pairs(images: list[Path], transcripts: list[Path]) -> Iterator[Sample]:
-    by_stem = {file.with_name(file.name[: -len(".gt.txt")]): file for file in transcripts}
+def _of_pairs(images: list[Path], transcripts: list[Path], suffix: str) -> Iterator[Sample]:
+    by_stem = {file.with_name(file.name[: -len(suffix)]): file for file in transcripts}
     paired = {image: by_stem.get(image.with_suffix("")) or by_stem.get(image) for image in images}
     _refuse("missing image for", sorted(set(transcripts) - set(paired.values())))
-    _refuse("no .gt.txt for", [image for image, transcript in paired.items() if not transcript])
+    _refuse(f"no {suffix} for", [image for image, transcript in paired.items() if not transcript])
     return (Sample(image, read_text(transcript, DatasetError)) for image, transcript in paired.items() if transcript)
 
 

@@ -25,12 +25,16 @@ class Sample(Struct, frozen=True, eq=False):
     """That part more exactly, where it is a line that may slope."""
     page_size: tuple[int, int] | None = None
     """The width and height that `outline` was measured on, since the image may be a copy of another size."""
+    cut: Region | None = None
+    """That part as a profile's own steps have cut it out of the page."""
 
     @property
     def name(self) -> str:
         return name_of(self.image) + (f" at {list(self.box)}" if self.box else "")
 
     def region(self) -> Region:
+        if self.cut:
+            return self.cut
         if self.box is None:
             return load_image(self.image)
         image = self.image

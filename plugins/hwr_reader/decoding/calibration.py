@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, product
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,7 +82,7 @@ def calibrate(state: State, sets: Sequence[HeldOut], word_ends: str = "") -> dic
         tuned = min(trials, key=lambda trial: _errors(Decoder(trial), lines))
     if names:
         readings = filter(None, map(Decoder(tuned).search, (line.runs for line in lines)))
-        costs = [np.mean(found.costs) for found in readings if any(found.costs)] or [np.inf]
+        costs = [fmean(found.costs) for found in readings if any(found.costs)] or [np.inf]
         tuned[PREFIX + "strangest"] = np.array([np.median(costs) + _STRANGENESS], np.float32)
     rows = [_fit(Decoder(tuned, use_language), lines, word_ends) for use_language in (False, True)]
     return tuned | {"calibration": np.array(rows, np.float32)}

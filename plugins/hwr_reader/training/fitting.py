@@ -7,11 +7,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import cv2
 import msgspec
 import numpy as np
 import torch
 
 import hwr
+from hwr_reader.decoding.language import gap_among
 from hwr_reader.network import FRAME_WIDTH, MARGIN
 from hwr_reader.strips import HEIGHT
 from hwr_reader.training.export import export_reader
@@ -19,6 +21,7 @@ from hwr_reader.training.loop import Plan, Progress, best_device, train
 from hwr_reader.training.net import Reader, Shape
 from hwr_reader.training.printed import PrintedLines
 from hwr_reader.training.rows import LEVELS, Example, Mix, Source, stacks, visible
+from hwr_reader.training.splicing import Cutter, Splicer
 from hwr_reader.training.task import Validation, error_rate, reading, worn
 from hwr_reader.training.tuning import tuning
 from hwr_reader.training.weights import unpack_reader
@@ -65,10 +68,10 @@ def fit(
     lines, held_out = _split(rng, lines)
     if printed and not held_out:
         held_out = [line for line in printed.held_out(rng, _DRAWN_HELD_OUT) if line[0].size]
-    mix = _mix(net.symbols, lines, held_out, printed)
+    mix = _mix(net.symbols, lines, held_out, printed, state if is_tuning else {})
     task = reading(mix, [Validation(held_out)] if held_out else [])
     if old and is_tuning:
-        task = tuning(task, old, len(lines), mix.is_ink)
+        task = tuning(task, old, sum(len(text) for _, text in lines), mix.is_ink)
     plan = _plan(training, mix, is_tuning, _fingerprint(state, lines, training, net))
     # With no line to spare, the lines that it learnt from can at least show that a run has failed.
     judged = Validation(held_out or lines[:_MOST_HELD_OUT])
@@ -113,15 +116,29 @@ def _split(rng: np.random.Generator, lines: list[Example]) -> tuple[list[Example
     return kept, held_out
 
 
-def _mix(symbols: list[str], lines: list[Example], held_out: list[Example], printed: PrintedLines | None) -> Mix:
+def _mix(
+    symbols: list[str], lines: list[Example], held_out: list[Example], printed: PrintedLines | None, start: hwr.State
+) -> Mix:
+    is_ink = all(image.min() >= 0 for image, _ in [*lines, *held_out])
     sources = [Source(1, lambda rng: lines[rng.integers(len(lines))])] if lines else []
+    widths = [image.shape[1] for image, _ in lines] or [0]
+    if start and lines and is_ink:
+        splicer = _in_pieces(lines, start)
+        sources = [Source(0.5, draw, is_worn=True) for draw in (splicer.excerpt, splicer.spliced)]
+        widths = [min(width, splicer.widest) for width in widths]
     if printed:
         sources.append(Source(1, printed))
     # A row holds most lines as they are, and the widest when it is squeezed.
-    widths = [image.shape[1] for image, _ in lines] or [0]
     width = int(max(_NARROWEST_ROW, np.quantile(widths, 0.9), 0.75 * max(widths))) + 2 * MARGIN
-    is_ink = all(image.min() >= 0 for image, _ in [*lines, *held_out])
     return Mix(symbols=symbols, sources=sources, width=width + -width % FRAME_WIDTH, is_ink=is_ink)
+
+
+def _in_pieces(lines: list[Example], start: hwr.State) -> Splicer:
+    """Cut at the gaps between words, wherever the starting net can tell where those are."""
+    gap = gap_among(char for char, _ in Counter("".join(text for _, text in lines)).most_common())
+    cutter = Cutter(start, 1, after=" " + gap)
+    pieces = [cutter.cut(cv2.convertScaleAbs(image, alpha=255), text, 0) for image, text in lines]
+    return Splicer(pieces, [""] * len(pieces), _NARROWEST_ROW, ending=" ")
 
 
 def _plan(training: hwr.Training, mix: Mix, is_tuning: bool, fingerprint: str) -> Plan:

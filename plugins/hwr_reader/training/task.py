@@ -73,10 +73,12 @@ def worn(pixels: torch.Tensor, is_ink: bool, twice: bool = False, is_worn: torch
     """Rows as a mix packs them, to rows as a net takes them."""
     with torch.autocast(pixels.device.type, enabled=False):
         rows = pixels[:, None] / LEVELS
-        views = (two_views if twice else wear)(rows, is_ink)
-        if is_worn is not None and is_worn.any():
-            lightly = wear_lightly(rows[is_worn])
-            views[is_worn.repeat(1 + twice)] = lightly.repeat(1 + twice, 1, 1, 1)
+        views = rows.repeat(1 + twice, 1, 1, 1)
+        is_worn = rows.new_zeros(len(rows), dtype=torch.bool) if is_worn is None else is_worn
+        if not is_worn.all():
+            views[~is_worn.repeat(1 + twice)] = (two_views if twice else wear)(rows[~is_worn], is_ink)
+        if is_worn.any():
+            views[is_worn.repeat(1 + twice)] = wear_lightly(rows[is_worn]).repeat(1 + twice, 1, 1, 1)
         return views.to(memory_format=torch.channels_last)
 
 

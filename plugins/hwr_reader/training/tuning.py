@@ -14,15 +14,15 @@ from hwr_reader.training.task import worn
 
 _SLOWER = 0.04
 """The body learns at this share of the rate for a new net."""
-_PULL, _FEW_LINES = 25.0, 100
-"""Weight decay towards the starting weights bounds how far they move, however long the run. More lines loosen it."""
+_PULL, _FEW = 25.0, 4000
+"""Weight decay towards the starting weights bounds how far they move, however long the run. More text loosens it."""
 _REHEARSAL = 2.5
 """The weight of a frame's divergence from the starting net, beside a symbol's CTC loss."""
 _FLIPS = ([2], [3], [2, 3])
 
 
-def tuning(task: Task[Reader], start: Reader, lines: int, is_ink: bool) -> Task[Reader]:
-    """`task`, for a net that was grown from `start` and has so many labelled `lines` to learn from.
+def tuning(task: Task[Reader], start: Reader, characters: int, is_ink: bool) -> Task[Reader]:
+    """`task`, for a net that was grown from `start` and has so many labelled `characters` to learn from.
 
     The user's rows, mirrored or upside down, stand in for the lost data: they are writing, but in no hand that is to be
     learnt, and there the net must go on answering as `start` does.
@@ -38,7 +38,7 @@ def tuning(task: Task[Reader], start: Reader, lines: int, is_ink: bool) -> Task[
         divergence = functional.kl_div(scores, taught, reduction="none", log_target=True).sum(2).mean()
         return task.loss(net, batch) + _REHEARSAL * divergence
 
-    pull = _PULL * _FEW_LINES / max(lines, _FEW_LINES)
+    pull = _PULL * _FEW / max(characters, _FEW)
     return task._replace(loss=loss, optimizer=lambda net: _Tethered(net, start, pull))
 
 

@@ -85,6 +85,11 @@ class Splicer:
         widths = [sum(piece.ink.shape[1] for piece in line) for line in lines]
         self._turns = [index for index, width in enumerate(widths) for _ in range(1 + 2 * width // widest)]
 
+    @property
+    def widest(self) -> int:
+        """The most columns that a result may have."""
+        return max(self._widest, *(piece.ink.shape[1] for line in self._lines for piece in line))
+
     def excerpt(self, rng: Random) -> tuple[hwr.Grey, str]:
         """A whole line, or as much of one as fits."""
         line = self._lines[pick(rng, self._turns)]
