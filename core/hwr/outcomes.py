@@ -13,7 +13,7 @@ from hwr.profiles import Profile
 from hwr.readings import UNREADABLE, Reading
 from hwr.regions import Region
 from hwr.results import Box, Line
-from hwr.words import make_line
+from hwr.words import make_line, tempered
 
 _SAME_PLACE = 0.5  # of the smaller box's area
 
@@ -48,7 +48,7 @@ def outcome_of(page: Box, spelt: Sequence[Spelt]) -> Outcome:
             merit = _merit(line, each.symbols) if is_ranked else line.confidence
             if (merit >= each.profile.min_confidence or not each.line.legible) and merit >= each.line.least_confidence:
                 scored.append((each.line.score * merit, line))
-    lines = _best_first(scored) if is_ranked else [line for _, line in scored]
+    lines = _best_first(scored) if is_ranked else tempered([line for _, line in scored])
     if not is_ranked and 2 * sum(line.rtl for line in lines) > len(lines):
         lines = from_the_right(lines)
     return Outcome(lines, confidences, *lie_of([each.line for each in spelt]))

@@ -5,12 +5,16 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from operator import itemgetter
 
+from msgspec import structs
+
 from hwr.placing import Placement
 from hwr.readings import Symbol
 from hwr.results import Box, Line, Word
 
 _ALTERNATIVES = 4
 _PLAUSIBLE = 0.01  # an alternative less likely than this is not worth a person's glance
+_LEAST_DOUBT, _USUAL_DOUBT, _CONTAGION = 0.03, 0.13, 1.35  # fitted to real pages, read by a model that knew none
+_FEW_WORDS = 10  # say little of their page
 
 Locate = Callable[[list[range]], Placement]
 """Where in the source the line lies whose words are these runs of symbols."""
@@ -36,6 +40,24 @@ def make_line(symbols: Sequence[Symbol], locate: Locate, word_ends: str, block: 
     text = "".join([word.text if word.joined else f" {word.text}" for word in words])[1:]
     confidence = sum(word.confidence for word in words) / len(words)
     return Line(text, confidence, box, tuple(words), block, polygon=polygon, baseline=baseline)
+
+
+def tempered(lines: list[Line]) -> list[Line]:
+    """On a page that reads badly, a reader is out of its depth, and often wrong even where it seems sure."""
+    doubts = [1 - word.confidence for line in lines for word in line.words]
+    strangeness = (sum(doubts) / (len(doubts) + _FEW_WORDS) + _LEAST_DOUBT) / _USUAL_DOUBT
+    if len(lines) < 2 or strangeness <= 1:
+        return lines
+
+    def lowered(word: Word) -> Word:
+        against = (1 - word.confidence) * strangeness**_CONTAGION
+        return structs.replace(word, confidence=word.confidence / (word.confidence + against))
+
+    words = [tuple(map(lowered, line.words)) for line in lines]
+    return [
+        structs.replace(line, words=own, confidence=sum(word.confidence for word in own) / len(own))
+        for line, own in zip(lines, words, strict=True)
+    ]
 
 
 def _word_spans(symbols: Sequence[Symbol], word_ends: str) -> list[range]:
