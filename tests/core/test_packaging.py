@@ -27,6 +27,12 @@ def test_an_optional_wheel_is_asked_for_only_where_it_exists(system, machine, le
     assert {each.name for each in wanted if each.marker and not each.marker.evaluate(where)} == left_out
 
 
+@pytest.mark.parametrize(("name", "unusable"), [("pyewts", "0.2.0"), ("opencv-python-headless", "4.10.0.82")])
+def test_a_version_that_is_known_not_to_work_is_not_accepted(name, unusable):
+    [requirement] = [each for each in map(Requirement, PROJECT["dependencies"]) if each.name == name]
+    assert unusable not in requirement.specifier
+
+
 @pytest.mark.parametrize(("system", "folder"), [("win32", "Scripts"), ("linux", "bin")])
 @pytest.mark.parametrize(("task", "program"), [("demo", "hwr"), ("test", "pytest")])
 def test_the_readmes_tasks_need_neither_make_nor_a_shell(tmp_path, monkeypatch, system, folder, task, program):
