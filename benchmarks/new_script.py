@@ -10,7 +10,7 @@ import typer
 from PIL import Image, ImageDraw, ImageFont
 
 import hwr
-from hwr_imaging.drawing import Typeface
+from hwr import Typeface
 
 SIZES = (24, 32, 48)
 """Pixels to the em, taken in turn."""

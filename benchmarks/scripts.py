@@ -83,9 +83,8 @@ def _print_choices(name: str, tally: Counter[str], others: str) -> None:
 def _lines(sets: Path, names: Sequence[str], count: int) -> list[Written]:
     """From each set in turn, black on white and of one height."""
     lines = []
-    for sample in chain(
-        *zip(*(spread(hwr.read_dataset(sets / name), count // len(names)) for name in names), strict=True)
-    ):
+    parts = [spread(hwr.read_dataset(sets / name), count // len(names)) for name in names]
+    for sample in chain(*zip(*parts, strict=True)):
         image = flatten(sample.region().image)
         size = round(image.shape[1] * _LINE_HEIGHT / len(image)), _LINE_HEIGHT
         lines.append(Written(cv2.resize(image, size, interpolation=cv2.INTER_AREA), sample.text))
@@ -149,10 +148,8 @@ def _told(readers: Sequence[hwr.ImageReader], pages: Sequence[Written]) -> float
     cases = []
     for page in pages:
         readings = [reader.read(page.image) for reader in readers]
-        rows = [(_row_of(line), turn, line.text) for turn, each in enumerate(readings) for line in each.lines]
-        text = " ".join(
-            text for row, turn, text in sorted(rows, key=lambda each: each[0]) if row % len(readers) == turn
-        )
+        lines = (line for turn, each in enumerate(readings) for line in each.lines if _row_of(line) % 2 == turn)
+        text = " ".join(line.text for line in sorted(lines, key=_row_of))
         cases.append(Case(hwr.Sample(*page), readings[0], _UNSPACED.clean(page.text), _UNSPACED.clean(text)))
     return hwr.Scores(cases, 0).cer
 

@@ -85,4 +85,6 @@ from .steps import Training as Training
 from .steps import usable_cores as usable_cores
 from .texts import tidy as tidy
 from .training import train as train
+from .typefaces import Typeface as Typeface
+from .typefaces import clusters_of as clusters_of
 from .values import filled as filled

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, overload
 
 from hwr.errors import HwrError, UsageError
 from hwr.models import Model
-from hwr.profiles import Profile, default_profiles, load_profile
+from hwr.profiles import Profile, load_profile, profile_names
 from hwr.recognizer import ImageReader, Lexicon, Recognizer
 from hwr.results import Level
 
@@ -55,25 +55,26 @@ def load(  # type: ignore[misc]
         reader = Mixer({name: _recognizer(each, None, settings) for name, each in named.items()})
     elif named or model:
         reader = _recognizer(next(iter(named.values()), None), model, settings)
-    else:
+    elif settings:
+        raise UsageError("--set changes a profile: name one with --profile")
+    elif defaults := default_recognizers():
         from hwr.choosing import Chooser
 
-        reader = Chooser(_defaults(settings))
+        reader = Chooser(defaults)
+    else:
+        raise UsageError("no default profile loads: give a profile or a model; `hwr profiles` lists the profiles")
     if (level, allow, pattern, lexicon) == ("auto", None, None, None):
         return reader
     return reader.constrained(level=level, allow=allow, pattern=pattern, lexicon=lexicon)
 
 
-def _defaults(settings: Mapping[str, Any] | None) -> dict[str, Recognizer]:
-    """One that does not load, such as a new plugin's that has no model yet, stops no other."""
-    if settings:
-        raise UsageError("--set changes a profile: name one with --profile")
+def default_recognizers() -> dict[str, Recognizer]:
+    """Of the profiles that offer themselves. One that does not load, as before its first training, stops no other."""
     recognizers = {}
-    for name, profile in default_profiles().items():
+    for name in profile_names():
         with suppress(HwrError):
-            recognizers[name] = _recognizer(profile, None, None)
-    if not recognizers:
-        raise UsageError("no default profile loads: give a profile or a model; `hwr profiles` lists the profiles")
+            if (profile := load_profile(name)).default:
+                recognizers[name] = _recognizer(profile, None, None)
     return recognizers
 
 

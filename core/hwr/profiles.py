@@ -3,14 +3,13 @@
 import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from msgspec import Meta, Struct, json, to_builtins
 
 from hwr import plugins
-from hwr.errors import HwrError, ProfileError, UsageError, unknown
+from hwr.errors import ProfileError, UsageError, unknown
 from hwr.files import read_toml
 from hwr.options import convert_table, convert_value
 
@@ -79,15 +78,6 @@ class Profile(Struct, frozen=True, kw_only=True):
 
 def profile_names() -> list[str]:
     return plugins.offered("profiles")
-
-
-def default_profiles() -> dict[str, Profile]:
-    """The installed profiles that offer themselves for their script. One that is broken is left to `hwr profiles`."""
-    profiles = {}
-    for name in profile_names():
-        with suppress(HwrError):
-            profiles[name] = load_profile(name)
-    return {name: profile for name, profile in profiles.items() if profile.default}
 
 
 def load_profile(profile: str | os.PathLike[str]) -> Profile:

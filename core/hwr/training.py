@@ -14,6 +14,7 @@ from msgspec import structs
 from hwr.arrays import Grey
 from hwr.chain import Chain, Link, family, needs_model
 from hwr.datasets import Sample
+from hwr.datasets.specimens import specimens
 from hwr.direction import as_shown
 from hwr.errors import DatasetError, ModelError, UsageError
 from hwr.models import Model
@@ -48,6 +49,8 @@ def train(
     profile = profile if isinstance(profile, Profile) else load_profile(profile)
     training = training or Training()
     chain = Chain(profile)
+    if chain.level == "glyph" and training.fonts:
+        samples = [*samples, *specimens(training, profile.alphabet, profile.direction == "rtl")]
     learners = [link for link in chain.links if hasattr(link.step, "fit")]
     if not learners:
         raise UsageError(f"{profile.origin} has no step that learns")
@@ -125,8 +128,8 @@ def _restore(chain: Chain, start: Model | None) -> None:
 
 
 def _check_labels(level: Level, samples: Sequence[Sample], labels: list[str], training: Training) -> None:
-    if not samples and (level == "glyph" or not training.fonts):
-        raise DatasetError("nothing to learn from: give a dataset" + ", or fonts and text" * (level == "line"))
+    if not samples and not training.fonts:
+        raise DatasetError("nothing to learn from: give a dataset, or fonts" + " and text" * (level == "line"))
     for sample, label in zip(samples, labels, strict=True):
         if "\n" in label:
             raise DatasetError(f"{sample.name} is labelled with several lines; training takes one {level} an image")

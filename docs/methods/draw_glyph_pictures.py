@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from hwr import Floats, Grey, fonts
-from hwr_imaging.drawing import Typeface
+from hwr import Floats, Grey, Typeface, fonts
 from hwr_imaging.glyphs.features import direction_planes
 from hwr_imaging.glyphs.ink import Pieces
 from hwr_imaging.glyphs.normalising import Normalise

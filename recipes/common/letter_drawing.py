@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 import hwr
-from hwr import Floats, Grey
+from hwr import Floats, Grey, Typeface
 from hwr_imaging.chance import Random, between, happens, pick
-from hwr_imaging.drawing import Typeface
 from hwr_vietnamese.letters import ACUTE, BREVE, CIRCUMFLEX, GRAVE, HOOK, LETTERS, TILDE
 from recipes.common import pen
 from recipes.common.glyph_images import bent, scanned

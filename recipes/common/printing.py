@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from hwr import UNREADABLE, Grey
+from hwr import UNREADABLE, Grey, Typeface
 from hwr_imaging.chance import Random, between, pick
-from hwr_imaging.drawing import Typeface, paste, typeset
+from hwr_imaging.drawing import paste, typeset
 
 _FOREIGN_LETTERS = [
     "бгджзилфцчшщъыэюяБДЖИЛФЦЧШЩЭЮЯ",

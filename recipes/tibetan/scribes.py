@@ -6,9 +6,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from hwr import Grey
+from hwr import Grey, Typeface, clusters_of
 from hwr_imaging.chance import Random, between, happens, spread
-from hwr_imaging.drawing import Typeface, clusters_of, paste
+from hwr_imaging.drawing import paste
 from hwr_layout.simulator.marks import clouds
 
 HANDS = {

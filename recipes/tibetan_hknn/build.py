@@ -12,8 +12,8 @@ import numpy as np
 import typer
 
 import hwr
+from hwr import Typeface
 from hwr_imaging.chance import Random, between, pick
-from hwr_imaging.drawing import Typeface
 from recipes.common.glyph_images import bent
 
 PROFILE = "tibetan-hknn"

@@ -6,7 +6,8 @@ import pytest
 
 import hwr
 import hwr.fonts
-from hwr_imaging.drawing import Typeface, typeset
+from hwr import Typeface
+from hwr_imaging.drawing import typeset
 
 
 def drawn(text):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from hwr import fonts
-from hwr_imaging.drawing import Typeface, paste
+from hwr import Typeface, fonts
+from hwr_imaging.drawing import paste
 
 
 @pytest.fixture(scope="session")

@@ -109,3 +109,15 @@ def test_reading_imports_no_training_library(write, tmp_path):
 def test_real_handwriting(profile, name, allow, least, real_set):
     recognizer = hwr.load(profile, level="glyph", allow=allow)
     assert hwr.evaluate(recognizer, hwr.read_dataset(real_set(name)), hwr.Scoring(ignore_case=True)).exact >= least
+
+
+def test_a_glyph_profile_learns_from_fonts_alone(cli, tmp_path, write):
+    (tmp_path / "more.txt").write_text("KX", encoding="utf-8")
+    fonts = ["--fonts", hwr.fonts.LATIN, "--text", tmp_path / "more.txt"]
+    assert cli("train", "-p", "digits-rodt", *fonts, "-j", 1, "-o", tmp_path / "drawn.hwr").exit_code == 0
+    assert hwr.load(model=tmp_path / "drawn.hwr").read(write("2538K9046X")).text == "2538K9046X"
+
+
+def test_fonts_that_lack_the_alphabet_are_named():
+    with pytest.raises(hwr.DatasetError, match="lacks ཀ"):
+        hwr.train("tibetan-hknn", [], hwr.Training(fonts=[hwr.fonts.LATIN]))

@@ -42,6 +42,11 @@ class Strays(Gaps):
         return [first, *(glyph.moved(glyph.image, away) for glyph in others)]
 
 
+class Backwards(Gaps):
+    def segment(self, region):
+        return super().segment(region)[::-1]
+
+
 class Imagines(Gaps):
     def segment(self, region):
         return [region]

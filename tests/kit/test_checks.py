@@ -33,6 +33,8 @@ FAULTS = [
     ("faulty", "text_in_alphabet", saying(r'text = "E\u0301"'), "not in NFC"),
     ("faulty", "obeys_constraint", saying('text = "E"'), "not among"),
     ("profile", "sample_is_read", saying('text = "E"'), "not 'HELLO HOTEL'"),
+    ("profile", "direction_round_trips", 'direction = "rtl"', 'say direction = "ltr"'),
+    ("profile", "direction_round_trips", step("segment", "Backwards"), "do not stand"),
     ("profile", "blank_gives_nothing", step("preprocess", "Gullible"), "blank paper"),
     ("profile", "boxes_inside_page", step("segment", "Strays"), "off the page"),
     ("profile", "text_in_alphabet", saying('text = "Z"'), "not among"),
@@ -79,6 +81,12 @@ def test_a_step_that_no_profile_names_is_checked_alone_or_skipped_with_a_reason(
 def test_a_check_fails_on_a_faulty_package(plugin, name, complaint):
     with pytest.raises(Exception, match=complaint):
         next(check for check in checks_for(plugin) if check.name == name).run()
+
+
+def test_a_default_profile_must_not_claim_another_scripts_sample(tmp_path):
+    greedy = profile_with("default = true\nsegment = []\n" + saying('text = "E"'), tmp_path)
+    with pytest.raises(CheckFailed, match=r"it claims \w+'s sample"):
+        find(greedy, "profile", "claims_only_its_script").run()
 
 
 def test_every_check_is_shown_to_fail():

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
 import hwr
+from hwr import Typeface
 from hwr.fonts import LATIN, TIBETAN
-from hwr_imaging.drawing import Typeface, paste, typeset
+from hwr_imaging.drawing import loosened, paste, typeset
 
 FACE = Typeface(LATIN)
 
@@ -55,3 +56,19 @@ def test_a_file_that_is_no_font_is_named(tmp_path):
     (tmp_path / "notes.ttf").write_text("not a font")
     with pytest.raises(hwr.InputError, match=r"notes\.ttf"):
         Typeface(tmp_path / "notes.ttf")
+
+
+def test_a_whole_line_has_the_fonts_kerning():
+    assert cropped(FACE.line("AVAVAVAV")).shape[1] < drawn(FACE, "AVAVAVAV").shape[1] - 4
+
+
+def test_a_right_to_left_line_is_drawn_as_its_label_is_shown():
+    assert np.array_equal(FACE.line("1) 23!", rtl=True), FACE.line("!23 (1")) and hwr.as_shown("1) 23!") == "!23 (1"
+
+
+@given(st.text("aệH. ", max_size=12), st.floats(0, 2), st.floats(-2, 5))
+def test_loosening_breaks_no_stroke(text, wobble, spacing):
+    line = FACE.line(text)
+    loose = loosened(np.random.default_rng(0), line, wobble, spacing)
+    assert cv2.connectedComponents(loose)[0] <= cv2.connectedComponents(line)[0]
+    assert loose.sum() >= 0.97 * line.sum()

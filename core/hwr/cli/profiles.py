@@ -19,7 +19,8 @@ def command(
     names = profile_names()
     for listed in names:
         try:
-            description = load_profile(listed).description
+            profile = load_profile(listed)
+            description = profile.description + " (default)" * profile.default
         except HwrError as error:
             description = f"BROKEN: {error}"
         print(f"{listed:<{max(map(len, names))}}  {description}")

@@ -1,24 +1,32 @@
 """What a whole profile promises to those who read with it."""
 
 import multiprocessing
+import re
+import unicodedata
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple, get_args
 
 from hwr.arrays import Grey
 from hwr.chain import family
+from hwr.choosing import Chooser
+from hwr.errors import InputError
 from hwr.inputs.images import load_image
-from hwr.loading import load
+from hwr.loading import default_recognizers, load
 from hwr.models import Model
+from hwr.profiles import Profile
 from hwr.recognizer import Recognizer
 from hwr.results import Box, Level, Page
 from hwr.testing import strategies
 from hwr.testing.comparing import alike, require_spelling
 from hwr.testing.search import CheckFailed, require, search
+from hwr.views import View
 
 _THREADS = 3
+_ITSELF = "this profile"
 
 
 class Trial(NamedTuple):
@@ -55,6 +63,49 @@ def sample_is_read(trial: Trial) -> None:
         text = trial.recognizer.read(sample.image).text
         if text != sample.text:
             raise CheckFailed(f"{sample.image} reads as {text!r}, not {sample.text!r}", trial.known)
+
+
+def direction_round_trips(trial: Trial) -> None:
+    """The sample's words stand the way that its letters run, and a pattern in logical order finds its text."""
+    recognizer, direction = trial.recognizer, trial.recognizer.profile.direction
+    sample = recognizer.profile.sample
+    own = _direction_of(sample.text if sample else recognizer.profile.alphabet)
+    require(own in (direction, ""), f'its letters run the other way: say direction = "{own}"')
+    if not sample:
+        return
+    page = recognizer.read(sample.image)
+    for line in page.lines if not (page.turn or page.mirrored) else ():
+        places = [word.box.left for word in line.words if _direction_of(word.text) == direction]
+        if places != sorted(places, reverse=direction == "rtl"):
+            raise CheckFailed(f"the words of {line.text!r} do not stand in the direction {direction}", trial.known)
+    text = recognizer.constrained(pattern="|".join(map(re.escape, sample.text.splitlines()))).read(sample.image).text
+    if text != sample.text:
+        raise CheckFailed(f"with its own text as the pattern, {sample.image} reads as {text!r}", trial.known)
+
+
+def _direction_of(text: str) -> str:
+    """A right-to-left script often comes with Latin letters, and hardly ever the other way round."""
+    kinds = set(map(unicodedata.bidirectional, text))
+    return "rtl" if kinds & {"R", "AL"} else "ltr" if "L" in kinds else ""
+
+
+def claims_only_its_script(trial: Trial) -> None:
+    """Among the installed default profiles, it is chosen for its own sample and takes no other's."""
+    own = trial.recognizer
+    others = {name: each for name, each in default_recognizers().items() if not _are_rivals(each.profile, own.profile)}
+    chooser = Chooser({**others, _ITSELF: own})
+    for name, each in chooser.recognizers.items():
+        if sample := each.profile.sample:
+            chosen = ""
+            with suppress(InputError):
+                chosen = chooser.choose(View(sample.image))
+            if (chosen == _ITSELF) != (each is own):
+                fault = f"its sample goes to {chosen or 'no profile'}" if each is own else f"it claims {name}'s sample"
+                raise CheckFailed(f"with no --profile, {fault}", [load_image(sample.image).image])
+
+
+def _are_rivals(one: Profile, other: Profile) -> bool:
+    return one.origin == other.origin or one.language == other.language != "und"
 
 
 def blank_gives_nothing(trial: Trial) -> None:
@@ -125,6 +176,7 @@ def _read_with_kept(image: Grey) -> Page:
 
 PROFILE_CHECKS = (
     sample_is_read,
+    direction_round_trips,
     blank_gives_nothing,
     boxes_inside_page,
     text_in_alphabet,

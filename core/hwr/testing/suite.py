@@ -15,7 +15,7 @@ from hwr.readers import reader_options
 from hwr.testing import strategies
 from hwr.testing.offer_checks import reads_in_a_worker, writes_to_a_pipe
 from hwr.testing.plugin_checks import PLUGIN_CHECKS
-from hwr.testing.profile_checks import PROFILE_CHECKS, Trial, sample_is_read
+from hwr.testing.profile_checks import PROFILE_CHECKS, Trial, claims_only_its_script, sample_is_read
 from hwr.testing.search import describe, search
 from hwr.testing.stand_ins import standing_alone
 from hwr.testing.step_checks import STEP_CHECKS, Placed, StepCheck
@@ -90,7 +90,7 @@ def _of_profile(name: str, examples: int, with_steps: bool = True) -> Iterator[C
     subject = f"profile {name}"
     yield Check(subject, "loads", partial(load, name))
     if trial := _trial(name, examples):
-        for rule in PROFILE_CHECKS:
+        for rule in (*PROFILE_CHECKS, *[claims_only_its_script] * trial.recognizer.profile.default):
             lacks_sample = rule is sample_is_read and not trial.recognizer.profile.sample
             yield Check(subject, rule.__name__, partial(rule, trial), "the profile has no `sample`" * lacks_sample)
         for step in _steps(trial) if with_steps else ():

@@ -27,7 +27,7 @@ def make(
     font: Annotated[list[Path] | None, Option(metavar="FILE", help="For prompts that hwr's own fonts lack.")] = None,
 ) -> None:
     """Print 7×7 collection sheets as a PDF."""
-    from hwr_imaging.drawing import clusters_of
+    from hwr import clusters_of
     from hwr_imaging.sheets.layout import paginate
     from hwr_imaging.sheets.making import draw_sheets
 

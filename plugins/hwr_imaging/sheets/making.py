@@ -9,8 +9,7 @@ from fpdf import FPDF
 from PIL import Image
 
 import hwr
-from hwr import fonts
-from hwr_imaging.drawing import Typeface
+from hwr import Typeface, fonts
 from hwr_imaging.sheets import layout
 from hwr_imaging.sheets.layout import Sheet
 

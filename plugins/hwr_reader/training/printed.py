@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import hwr
-from hwr_imaging.drawing import Typeface, loosened
+from hwr import Typeface
+from hwr_imaging.drawing import loosened
 from hwr_reader.training.rows import Example, stacks, visible
 
 LONGEST_LINE = 30
