@@ -1,7 +1,7 @@
 """Reads each page with the profile that suits it."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 
 from msgspec import structs
 
@@ -9,6 +9,7 @@ from hwr.errors import InputError
 from hwr.light import paper_likeness
 from hwr.panels import Panel
 from hwr.pipeline import Survey, Watch
+from hwr.profiles import Profile
 from hwr.recognizer import Recognizer
 from hwr.results import Page
 from hwr.suiting import Verdict, best_of
@@ -17,14 +18,14 @@ from hwr.views import View
 _LEAST_FIT, _SUITS = 0.45, 0.28
 """A profile suits with this fit on paper, and with this score once the look of the picture has been weighed."""
 _PLAIN, _PHRASE = 0.7, 15
-"""With this score on so many characters no other finder is tried, and a turned page is believed."""
+"""A turned page is believed with this fit on so many characters."""
 _HEIGHTS = 5
 """The width of the piece of a line that is tasted."""
 _FEWEST_LINES, _MOST_LINES = 2, 16
 _LEAD = 25
 """In ink: about a dozen letters. A profile that has explained this much less than the best is shown no more."""
 _PROSE = 30
-"""Characters that make a page of an image, whatever it looks like."""
+"""Characters that make a page of an image, whatever it looks like. Read plainly, they spare the other finders."""
 _GOLDEN = 0.618
 """Steps of this share visit all parts of a page soonest."""
 
@@ -43,35 +44,40 @@ class Chooser(Panel):
 
     def choose(self, view: View) -> str:
         """A profile's name, or none where nothing is written."""
-        scores: dict[str, float] = {}
-        is_written = False
-        for turn in (None, 0, 180, 90, 270):  # None: as the finder takes the page to lie
-            for group in self._groups(turn):
-                survey = self._survey(view, group)
-                if turn is not None:
-                    survey = Survey(survey.whole.turned(turn).replace(upright=True))
-                verdicts = _verdicts(survey, group)
-                name = best_of(verdicts)
-                scores[name] = _score(verdicts[name], group[name], survey)
-                is_written |= group[name].profile.order != "score" and verdicts[name].ink > 0
-                if scores[name] >= _PLAIN and verdicts[name].amount >= _PHRASE:
-                    return name
-            if turn is None and scores[name := max(scores, key=scores.__getitem__)] >= _SUITS:
+        found: dict[str, Verdict] = {}
+        for name, verdict in self._best_of_each_group(view, None):
+            if verdict.fit >= _PLAIN and verdict.amount >= _PROSE:
                 return name
-            if not is_written:
-                return ""
+            found[name] = verdict
+        paper = paper_likeness(self._survey(view, self.recognizers).whole.image)
+        if any(verdict.is_light and verdict.fit >= _LEAST_FIT for verdict in found.values()):
+            paper = min(paper, 0)
+        scores = {name: _score(verdict, self.recognizers[name].profile, paper) for name, verdict in found.items()}
+        if scores[best := max(scores, key=scores.__getitem__)] >= _SUITS:
+            return best
+        if not any(verdict.ink for name, verdict in found.items() if self.recognizers[name].profile.order != "score"):
+            return ""
+        for turn in (0, 180, 90, 270):
+            for name, verdict in self._best_of_each_group(view, turn):
+                if verdict.fit >= _PLAIN and verdict.amount >= _PHRASE:
+                    return name
         raise InputError(
             f"{view.name}: none of the profiles {', '.join(self.recognizers)} suits this writing. "
             "Name one with --profile, or install a plugin for its script"
         )
 
-    def _groups(self, turn: int | None) -> list[dict[str, Recognizer]]:
-        """Those that find the same lines, the largest group first."""
+    def _best_of_each_group(self, view: View, turn: int | None) -> Iterator[tuple[str, Verdict]]:
+        """A group finds the same lines, and the largest is first. With no `turn`, its finder says which way is up."""
         groups: dict[Hashable, dict[str, Recognizer]] = {}
         for name, each in self.recognizers.items():
             if turn is None or (each.profile.material == "paper" and turn in (0, *each.profile.turns)):
                 groups.setdefault((each.pipeline.finds_as(each.level), each.profile.material), {})[name] = each
-        return sorted(groups.values(), key=len, reverse=True)
+        for group in sorted(groups.values(), key=len, reverse=True):
+            survey = self._survey(view, group)
+            if turn is not None:
+                survey = Survey(survey.whole.turned(turn).replace(upright=True))
+            verdicts = _verdicts(survey, group)
+            yield (name := best_of(verdicts)), verdicts[name]
 
     @staticmethod
     def _survey(view: View, group: Mapping[str, Recognizer]) -> Survey:
@@ -98,16 +104,12 @@ def _verdicts(survey: Survey, group: Mapping[str, Recognizer]) -> dict[str, Verd
     return verdicts
 
 
-def _score(verdict: Verdict, recognizer: Recognizer, survey: Survey) -> float:
+def _score(verdict: Verdict, profile: Profile, paper: float) -> float:
     """A number reads as well on a door as on a sheet, and a street is full of things that pass for a letter or two.
 
     So the less that is written, the more the look of the picture counts.
     """
-    if recognizer.profile.material == "scene":
-        return verdict.fit * (1 - min(1, max(0, paper_likeness(survey.whole.image))) / 2)
-    if verdict.fit < _LEAST_FIT:
-        return 0
-    belongs = verdict.amount / _PROSE
-    if belongs < 1:
-        belongs = max(belongs, paper_likeness(survey.whole.image) + math.log1p(verdict.amount) / 4)
-    return verdict.fit * min(1, belongs)
+    if profile.material == "scene":
+        return verdict.fit * (1 - min(1, max(0, paper)) / 2)
+    belongs = max(verdict.amount / _PROSE, paper + math.log1p(verdict.amount) / 4)
+    return verdict.fit * min(1, belongs) if verdict.fit >= _LEAST_FIT else 0

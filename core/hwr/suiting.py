@@ -20,6 +20,8 @@ from hwr.recognizer import Recognizer
 from hwr.regions import Region
 
 _GRAIN = 12  # shades between neighbouring pixels, up to which a step is the paper's
+_GROUND = 0.9
+"""Where the median shade is under this share of the mean, the ground is the dark part."""
 _NARROWER = 5
 """A profile whose alphabet is this many times smaller than another's is a specialist, as one for digits is."""
 _COVERED, _RIVALLING = 0.9, 0.6
@@ -35,6 +37,8 @@ class Verdict:
         self.ink = 0.0
         """In upright edges as long as the line is high."""
         self.explained = 0.0
+        self.is_light = False
+        """Its best guess is at light writing on a dark ground."""
         self.characters: list[tuple[str, float]] = []
 
     @property
@@ -55,8 +59,10 @@ class Verdict:
 
     def add(self, spelt: Sequence[Spelt]) -> Self:
         if self._recognizer.profile.order == "score":  # these are rival guesses at one place, so the best speaks
-            spelt = sorted(filter(_confidences, spelt), key=_merit)[-1:]
-            self.ink, self.explained = 1.0, max([self.explained, *map(_merit, spelt)])
+            spelt = [each for each in spelt if _merit(each) > self.explained]
+            for best in (spelt := sorted(spelt, key=_merit)[-1:]):
+                self.ink, self.explained, self.characters = 1.0, _merit(best), []
+                self.is_light = bool(np.median(best.line.image) < _GROUND * best.line.image.mean())
         else:
             for each in spelt:
                 ink = ink_along(each.line) * (1 - each.line.least_confidence)
@@ -108,9 +114,5 @@ def _piece(cut: Cut, heights: float) -> Cut:
     return Cut(cut.line.crop((left, 0, left + wanted, height)))
 
 
-def _confidences(spelt: Spelt) -> list[float]:
-    return [symbol.confidence for symbol in spelt.symbols if symbol.text.strip()]
-
-
 def _merit(spelt: Spelt) -> float:
-    return spelt.line.score * fmean(_confidences(spelt))
+    return spelt.line.score * fmean([symbol.confidence for symbol in spelt.symbols if symbol.text.strip()] or [0])

@@ -23,9 +23,7 @@ def test_numbers_and_latin_words_keep_their_order_and_brackets_turn():
     assert hwr.as_shown("אב 12 (New York) גָד") == "דגָ (New York) 12 בא"
 
 
-@pytest.mark.parametrize(
-    "words", [["שָׁלוֹם", "אב,", "(גד)", '"הו"'], ["سلام", "كتاب،", "(في)"]], ids=["hebrew", "arabic"]
-)
+@pytest.mark.parametrize("words", [["שָׁלוֹם", "אב,", "(גד)", '"הו"'], ["سلام", "كتاب،", "(في)"]])
 @given(st.data())
 def test_a_line_comes_back_from_how_it_is_shown(words, data):
     word = st.sampled_from(words)
@@ -41,9 +39,8 @@ def test_every_symbol_is_read_once(text):
 @pytest.fixture
 def leftward(toy):
     Path("leftward.toml").write_text(f'extends = "{toy}"\ndirection = "rtl"\nmodel = "leftward.hwr"\n')
-    hwr.train("leftward.toml", [hwr.Sample(write(shade), text) for shade, text in SHOWN_AS.items()]).save(
-        "leftward.hwr"
-    )
+    samples = [hwr.Sample(write(shade), text) for shade, text in SHOWN_AS.items()]
+    hwr.train("leftward.toml", samples).save("leftward.hwr")
     return "leftward.toml"
 
 
