@@ -22,6 +22,7 @@ from hwr_reader.training.rows import LEVELS
 from recipes import experts
 from recipes.common.recipe import Materials, Recipe
 from recipes.doorplate import finder
+from recipes.doorplate.scenes import scenes
 from recipes.doorplate.streets import Streets
 
 Name: TypeAlias = Literal[
@@ -112,11 +113,11 @@ def _expert_job(glyphs: experts.Glyphs, start: hwr.State | None) -> Job[Reader]:
     return Job(net, loop.Task(glyphs.draw, experts.loss), experts.BATCH, weights.pack_reader, exported, glyphs.errors)
 
 
-def _finder_job(street: Streets, start: hwr.State | None) -> Job[Finder]:
+def _finder_job(street: Streets, doors: list[hwr.Grey], start: hwr.State | None) -> Job[Finder]:
     net = Finder()
     if start is not None:
         weights.load_weights(net, start)
-    rng, scene = np.random.default_rng(0), partial(finder.scene, street)
+    rng, scene = np.random.default_rng(0), partial(finder.scene, street, doors)
     exported = partial(export.export_finder, images=[scene(rng)[0] / np.float32(127.5) - 1 for _ in range(_SAMPLES)])
     return Job(net, loop.Task(scene, finder.loss), finder.BATCH, weights.weights_of, exported)
 
@@ -160,7 +161,8 @@ def main(
     )
     earlier = _weights(start, name) if start else None
     if name == "finder":
-        _run(_finder_job(Streets(data, fonts), earlier), plan, compiled, output)
+        doors = scenes(pools, hwr.load("doorplate")).photos
+        _run(_finder_job(Streets(data, fonts), doors, earlier), plan, compiled, output)
         return
     profile, _, is_expert = name.partition("-")
     materials = Materials(data, fonts, pools, hwr.load(profile))

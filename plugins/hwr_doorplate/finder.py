@@ -40,6 +40,8 @@ SAME_BOX, SAME_CROP = 0.6, 0.95
 """Shares of their union that two boxes have in common: those of one number, and those that need only one reading."""
 SAME_ROW = 0.25
 """How far the tops and the bottoms of two parts of one number may differ, as a share of its height."""
+LONE_WIDTH, SAME_COLUMN, STACKED = 1.0, 0.4, (-0.2, 1.0)
+"""In heights: the widest character, how far one under it may stand aside or differ, and the gaps between two."""
 
 
 class Place(NamedTuple):
@@ -85,7 +87,9 @@ class Finder(hwr.Segmenter):
         places = list(islice(likely, self.candidates))
         if places and (row := _whole_row(places)):
             places.append(row)
-        framed = [(place, region.crop(np.add(place[1:5], place.height * SURROUND + ROUND_OUT))) for place in places]
+        framed = [(place, _framed(region, place)) for place in places]
+        if len(column := _column(places)) > 1:
+            framed.append(_lined_up(region, column))
         if best.height >= CLOSE_UP * len(photo) or (len(photo) <= LOWEST_SCENE and not places):
             framed.append((best._replace(score=WHOLE_SCORE * best.score), region))
 
@@ -153,6 +157,37 @@ def _whole_row(places: list[Place]) -> Place | None:
     left, right = min(part.left for part in parts), max(part.right for part in parts)
     is_new = right - left > best.right - best.left + 2 * slack
     return best._replace(left=left, right=right) if is_new else None
+
+
+def _framed(photo: hwr.Region, place: Place) -> hwr.Region:
+    return photo.crop(np.add(place[1:5], place.height * SURROUND + ROUND_OUT))
+
+
+def _column(places: list[Place]) -> list[Place]:
+    """The likeliest run of lone characters that stand one under another, from the top."""
+    lone = [place for place in places if place.right - place.left < LONE_WIDTH * place.height]
+
+    def from_here(upper: Place) -> list[Place]:
+        for lower in lone:
+            aside = abs(lower.left + lower.right - upper.left - upper.right) / 2 / upper.height
+            gap, size = (lower.top - upper.bottom) / upper.height, lower.height / upper.height
+            if aside < SAME_COLUMN and STACKED[0] < gap < STACKED[1] and max(size, 1 / size) < 1 + SAME_COLUMN:
+                return [upper, *from_here(lower)]
+        return [upper]
+
+    return max(map(from_here, lone), key=lambda run: sum(place.score for place in run), default=[])
+
+
+def _lined_up(photo: hwr.Region, column: list[Place]) -> tuple[Place, hwr.Region]:
+    """Its characters side by side, as the reader takes them."""
+    tiles = [_framed(photo, place).image for place in column]
+    rows = max(map(len, tiles))
+    strip = np.hstack([cv2.resize(tile, (max(1, tile.shape[1] * rows // len(tile)), rows)) for tile in tiles])
+    left, right = min(place.left for place in column), max(place.right for place in column)
+    top, bottom = column[0].top, column[-1].bottom
+    back = [[(right - left) / strip.shape[1], 0, left], [0, (bottom - top) / rows, top]]
+    score, support = max(place.score for place in column), sum(place.support for place in column)
+    return column[0]._replace(score=score, support=support), photo.moved(strip, back)
 
 
 def _scaled(image: hwr.Grey, scale: float) -> hwr.Grey:

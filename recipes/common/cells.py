@@ -9,9 +9,10 @@ import cv2
 import numpy as np
 
 from hwr import Box, Grey
-from hwr_imaging.chance import Random, between, happens
-from hwr_layout.bands import ink_in
+from hwr_imaging.chance import Random, between, happens, spread
+from hwr_layout.bands import band_of, ink_in
 from hwr_layout.courses import Course
+from hwr_layout.pyramid import Pyramid
 from recipes.common import data
 
 _ROOMINESS = 1.2
@@ -29,6 +30,16 @@ class Cell(NamedTuple):
     def course(self) -> Course:
         middle = 0.5j * (self.box.top + self.box.bottom)
         return Course(middle + np.array([self.box.left, self.box.right]), _ROOMINESS * self.box.height)
+
+    def band(self, course: Course | None = None) -> Grey:
+        return band_of(Pyramid(self.image), course or self.course).ink
+
+    def found(self, rng: Random) -> tuple[Grey, str]:
+        """Its band as the finder might cut it, and its text."""
+        cell = self.whole(rng)
+        points, height = cell.course.points, cell.course.height
+        points = points + height * (rng.normal(0, 0.12, 2) + 1j * (rng.normal(0, 0.06) + rng.normal(0, 0.02, 2)))
+        return cell.band(Course(np.sort(points), height * spread(rng, 0.82, 1.5))), cell.text
 
     def whole(self, rng: Random) -> "Cell":
         """As tall as it was before the set cut a strip out of it, with its walls drawn on and perhaps its rules."""

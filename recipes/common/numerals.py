@@ -14,6 +14,19 @@ def amount(rng: Random) -> str:
     return whole + point + digits(rng, 1, 2) if happens(rng, 0.3 if groups else 0.9) else whole
 
 
+def entry(rng: Random) -> str:
+    """What a cell of a score sheet, a register or an invoice holds."""
+    whole, point = str(between(rng, 0, 10)), pick(rng, ",,,.")
+    day = f"{between(rng, 1, 31):0{between(rng, 1, 2)}}/{between(rng, 1, 12):0{between(rng, 1, 2)}}"
+    marks = [
+        whole,
+        whole,
+        whole,
+        *(whole[-1] + point + pick(rng, [*"55550", "25", "75", digits(rng, 1, 1)]) for _ in "ab"),
+    ]
+    return pick(rng, [*marks, *marks, digits(rng, 2, 3), amount(rng), day, f"{day}/{between(rng, 1950, 2035)}"])
+
+
 def number(rng: Random) -> str:
     kind = rng.random()
     if kind < 0.35:

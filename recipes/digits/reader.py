@@ -8,11 +8,8 @@ import cv2
 import numpy as np
 
 from hwr import UNREADABLE, Grey
-from hwr_imaging.chance import Random, between, happens, pick, spread
+from hwr_imaging.chance import Random, between, happens, pick
 from hwr_imaging.light import flatten
-from hwr_layout.bands import band_of
-from hwr_layout.courses import Course
-from hwr_layout.pyramid import Pyramid
 from hwr_layout.simulator.bands import cut_from_cells
 from hwr_reader.training.net import Shape
 from hwr_reader.training.rows import DrawLine, Example, Mix, Source
@@ -24,7 +21,7 @@ from recipes.common.figures import Figures
 from recipes.common.framing import Framing
 from recipes.common.glyph_rows import SIZE, cropped, resized, row
 from recipes.common.lettering import Lettering
-from recipes.common.numerals import digits, number
+from recipes.common.numerals import digits, entry, number
 from recipes.common.printing import SYMBOLS, TIBETAN_LETTERS, Foreign, Printer
 from recipes.common.recipe import (
     Materials,
@@ -95,6 +92,10 @@ class Writer:
         draw = self._figures.write if happens(rng, 0.6) else self._pen
         inks = [cropped(draw(rng, text)) for text in texts]
         return row(rng, [each for ink in inks for each in ((ink, rng.normal(0, 3)), None)][:-1]), " ".join(texts)
+
+    def entered(self, rng: Random) -> tuple[Grey, str]:
+        text = entry(rng)
+        return (self._figures.write if happens(rng, 0.6) else self._pen)(rng, text), text
 
     def typed(self, rng: Random) -> tuple[Grey, str]:
         """In type, a letter can be told from the digit that it resembles."""
@@ -169,7 +170,7 @@ def recipe(materials: Materials) -> Recipe:
         name: validation(held_out_glyphs(folder / f"{name}-train.npz"), STRETCH) for name in ("mnist", "usps")
     }
     validations["cheques"] = validation(held_out_lines(folder / "cheques-train.zip"), STRETCH, _as_cheque_labels)
-    held_out = [(_FRAMING.as_read(_band(cell, cell.course)), cell.text) for cell in cells(materials.data, True)]
+    held_out = [(_FRAMING.as_read(cell.band()), cell.text) for cell in cells(materials.data, True)]
     validations["cells"] = Validation(held_out, _as_cheque_labels)
     return Recipe(mix, validations, Shape((16, 48, 64), 128, (1, 1, 2, 1), (1, 2)), batch=96)
 
@@ -180,13 +181,10 @@ def _page_sources(writer: Writer, real: list[Cell], cheques: Splicer, word: Draw
         scanned(draw, 0)
         for draw in (writer.pasted, writer.penned, writer.printed, writer.apart, writer.typed, writer.digit)
     )
+    entered = scanned(writer.entered, 0)
     on_a_page, any_number = _FRAMING.on_a_page, one_of(pasted, penned, typed, digit, digit)
 
-    def found(rng: Random) -> Example:
-        cell = pick(rng, real).whole(rng)
-        points, height = cell.course.points, cell.course.height
-        points = points + height * (rng.normal(0, 0.12, 2) + 1j * (rng.normal(0, 0.06) + rng.normal(0, 0.02, 2)))
-        return _band(cell, Course(np.sort(points), height * spread(rng, 0.82, 1.5))), cell.text
+    found = _FRAMING.varied(lambda rng: pick(rng, real).found(rng))
 
     def uncut(rng: Random) -> Example:
         cell = pick(rng, real)
@@ -202,19 +200,16 @@ def _page_sources(writer: Writer, real: list[Cell], cheques: Splicer, word: Draw
 
     by_hand = [on_a_page(digit), on_a_page(pasted), on_a_page(penned)]
     sources = [
-        Source(30, _FRAMING.varied(found), _as_cheque_labels, [_FRAMING.varied(found)]),
+        Source(30, found, _as_cheque_labels, [found]),
         Source(4, uncut, _as_cheque_labels, [uncut]),
         Source(7, in_cells, None, [in_cells, on_a_page(unreadable.no_writing)]),
         Source(7, walled, None, [walled]),
         Source(16, on_a_page(one_of(pasted, pasted, penned)), None, by_hand),
         Source(9, on_a_page(apart), str.strip, by_hand),
+        Source(5, on_a_page(entered), None, [on_a_page(entered)]),
         Source(3, on_a_page(cheques.excerpt), _as_cheque_labels, by_hand),
         Source(7, on_a_page(one_of(typed, typed, printed), is_print=True), None, [on_a_page(typed, is_print=True)]),
         Source(7, typed, None, [typed]),
         Source(3, on_a_page(word), None, [on_a_page(word), on_a_page(unreadable.no_writing), *by_hand]),
     ]
     return [source._replace(is_worn=True) for source in sources]
-
-
-def _band(cell: Cell, course: Course) -> Grey:
-    return band_of(Pyramid(cell.image), course).ink

@@ -1,5 +1,7 @@
 """The door-plate finder learns from collages of street photographs and drawn plates over clutter."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 import torch
@@ -21,13 +23,17 @@ _HEIGHTS = np.log([11, 64])
 _CENTRES = (np.arange(SIDE // CELL, dtype=np.float32) + 0.5) * CELL
 
 
-def scene(street: Streets, rng: Random) -> tuple[Grey, Floats]:
+def scene(street: Streets, doors: Sequence[Grey], rng: Random) -> tuple[Grey, Floats]:
     """A collage, and for each cell how central it is to a number and how far from that number's four sides."""
-    canvas = _clutter(street, rng)
+    is_real = happens(rng, 0.6)
+    canvas = _part_of(rng, pick(rng, doors)) if is_real else _clutter(street, rng)
     for _ in range(pick(rng, [0, 0, 1, 2])):  # words are not numbers
         _stick(rng, canvas, street.drawn(rng, streets.word(rng)), [])
     boxes: list[Floats] = []
-    for _ in range(between(rng, 1, 9)):
+    if happens(rng, 0.25):
+        stack, parts = street.stacked(rng)
+        _stick(rng, canvas, stack, boxes, parts)
+    for _ in range(between(rng, 0, 3) if is_real else between(rng, 1, 9)):
         sign = pick(rng, [*[street.real] * 8, *[street.drawn] * 2, street.lengthened, street.signed])(rng)
         _stick(rng, canvas, streets.askew(rng, sign), boxes)
 
@@ -42,12 +48,13 @@ def scene(street: Streets, rng: Random) -> tuple[Grey, Floats]:
     return canvas, target
 
 
-def _stick(rng: Random, canvas: Grey, sign: Sign, boxes: list[Floats]) -> None:
-    """Puts `sign` anywhere and adds its box to `boxes`, unless it would cover one of those."""
-    down = np.exp(rng.uniform(*_HEIGHTS)) / max(sign.box[3] - sign.box[1], 4)
+def _stick(rng: Random, canvas: Grey, sign: Sign, boxes: list[Floats], parts: Sequence[Floats] = ()) -> None:
+    """Puts `sign` anywhere and adds its box, or those of its `parts`, to `boxes`, unless it would cover one."""
+    parts = parts or [sign.box]
+    down = np.exp(rng.uniform(*_HEIGHTS)) / max(parts[0][3] - parts[0][1], 4)
     across = down * rng.lognormal(0, 0.15)
     box = sign.box * (across, down, across, down)
-    if box[2] - box[0] > SIDE - 8:
+    if (box[2:] - box[:2]).max() > SIDE - 8:
         return
     x, y = (rng.uniform(0, SIDE - (box[2:] - box[:2])) - box[:2]).astype(int).tolist()
     left, top = max(x, 0), max(y, 0)
@@ -59,13 +66,22 @@ def _stick(rng: Random, canvas: Grey, sign: Sign, boxes: list[Floats]) -> None:
     ):
         return
     tile = resized(sign.image, across, down)
-    if happens(rng, 0.5):
+    if happens(rng, 0.5) and len(parts) == 1:
         centre = tuple((box[:2] + box[2:]) / 2)
         turn = cv2.getRotationMatrix2D(centre, rng.normal(0, 4) * min(1, (box[3] - box[1]) / (box[2] - box[0] + 1)), 1)
         tile = cv2.warpAffine(tile, turn, tile.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
     tile = tile[top - y : bottom - y, left - x : right - x]
     canvas[top:bottom, left:right] = ~tile if happens(rng, 0.4) else tile
-    boxes.append(np.add(box, (x, y, x, y)))
+    boxes += [part * (across, down, across, down) + (x, y, x, y) for part in parts]
+
+
+def _part_of(rng: Random, photo: Grey) -> Grey:
+    """As one of the levels of the finder's pyramid shows it."""
+    zoom = np.exp(rng.uniform(-1.3, 0.2))
+    level = resized(photo, zoom, zoom)[:, :: pick(rng, [1, -1])]
+    top, left = (between(rng, 0, max(0, side - SIDE)) for side in level.shape)
+    part = level[top : top + SIDE, left : left + SIDE]
+    return cv2.copyMakeBorder(part, 0, SIDE - len(part), 0, SIDE - part.shape[1], cv2.BORDER_REFLECT)
 
 
 def _clutter(street: Streets, rng: Random) -> Grey:

@@ -9,6 +9,7 @@ import numpy as np
 
 from hwr import Floats, Grey
 from hwr_imaging.chance import Random, between, happens, pick
+from hwr_imaging.drawing import paste
 from recipes.common import data
 from recipes.common.glyph_rows import cropped, resized
 from recipes.common.numerals import digits
@@ -34,7 +35,7 @@ _PATTERNS = [
     "L n",
     "LLn",
 ]
-_PATTERNS += ["W n", "No.m", "mL-m", "Lm-m", "Lm.m"]
+_PATTERNS += ["W n", "No.m", "mL-m", "Lm-m", "Lm.m", "m-n", "m-n", "ns"]
 """n is a number, m a short one, s a suffix, L a capital and W a word."""
 
 
@@ -150,6 +151,20 @@ class Streets:
         text = text or address(rng)
         printer = self._hand if happens(rng, 0.15) else self._print
         return self.mounted(rng, printer.print(rng, text, wobble=0.5, spacing=(-1, 7)), text)
+
+    def stacked(self, rng: Random) -> tuple[Sign, list[Floats]]:
+        """Digits one under another, and the box of each."""
+        face = pick(rng, self._print.faces_for(string.digits))
+        text = digits(rng, 2, 4)
+        inks = [cropped(face.stamp(digit)[0].ink) for digit in text]
+        width, pitch = max(ink.shape[1] for ink in inks), max(map(len, inks)) + between(rng, 3, 26)
+        places = [((width - ink.shape[1]) // 2, row * pitch) for row, ink in enumerate(inks)]
+        sign = self.mounted(rng, paste([(ink, *place) for ink, place in zip(inks, places, strict=True)]), text)
+        scale = np.tile((sign.box[2:] - sign.box[:2]) / (width + 4, places[-1][1] + len(inks[-1]) + 4), 2)
+        boxes = (
+            np.array([x, y, x + ink.shape[1] + 4, y + len(ink) + 4]) for ink, (x, y) in zip(inks, places, strict=True)
+        )
+        return sign, [box * scale + np.tile(sign.box[:2], 2) for box in boxes]
 
     def mounted(self, rng: Random, ink: Grey, text: str) -> Sign:
         """`ink` on a plate or a wall, perhaps raised from it, seen from some way off."""

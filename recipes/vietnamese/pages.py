@@ -39,9 +39,9 @@ def cut_lines(pages: Iterable[Page], cutter: Cutter, known: frozenset[str]) -> S
     return _spliced(lines, cutter, 0.4)
 
 
-def french_lines(collections: Path, cutter: Cutter, known: frozenset[str]) -> Splicer:
-    """Present-day hands with the letters and joins that Vietnamese schools took from French ones."""
-    pages = enumerate(pools.alto_pages(collections / "Copiste-d-un-jour"))
+def french_lines(collections: Path, cutter: Cutter, known: frozenset[str], *names: str) -> Splicer:
+    """Hands with the letters and joins that Vietnamese schools took from French ones."""
+    pages = enumerate(page for name in names for page in pools.alto_pages(collections / name))
     lines = (
         (strip_of(line.ink(page.image)), line.text, str(number))
         for number, page in pages

@@ -69,6 +69,7 @@ class Prose:
 
     def _signed(self, rng: Random, word: str) -> str:
         other, (opening, closing) = pick(rng, self._english), pick(rng, _PAIRS)
+        year = f"{between(rng, 1990, 2035)}/" * happens(rng, 0.5)
         return pick(
             rng,
             [
@@ -80,6 +81,9 @@ class Prose:
                 pick(rng, [f"{other}.com", f"{other}.vn", f"{other}@gmail.com", f"{other}_{digits(rng, 1, 2)}"]),
                 number(rng),
                 code(rng),
+                f"{digits(rng, 2, 4)}/{year}{_initials(rng)}-{_initials(rng)}",
+                f"{word}/{pick(rng, self._rare)}" if happens(rng, 0.6) else word + "./.",
+                _formula(rng, other),
             ],
         )
 
@@ -92,9 +96,18 @@ def english_words(count: int) -> dict[str, int]:
 
 def code(rng: Random) -> str:
     """Such as 12A, C/302 or KP4, which no knowledge of the language helps to read."""
-    capitals = "".join(pick(rng, string.ascii_uppercase + "Đ") for _ in range(between(rng, 1, 3)))
-    parts = [capitals, digits(rng, 1, 3)]
+    parts = [_initials(rng, 1, 3), digits(rng, 1, 3)]
     return pick(rng, ["", "", "/", "-", "."]).join(parts if happens(rng, 0.5) else parts[::-1])
+
+
+def _initials(rng: Random, fewest: int = 2, most: int = 4) -> str:
+    return "".join(pick(rng, string.ascii_uppercase + "Đ") for _ in range(between(rng, fewest, most)))
+
+
+def _formula(rng: Random, name: str) -> str:
+    """As in an exam on mathematics or programming."""
+    a, b, c = (pick(rng, "abcijkmnxyzASQfg" + string.digits) for _ in range(3))
+    return pick(rng, [f"{a}[{b}]", f"[{a}, {b}]", f"{a}.{name}()", f"{name}({a});", f"{a}({b}) = {c}", f"({a}, {b})"])
 
 
 def _cased(rng: Random, text: str, capitals: float, titles: float) -> str:

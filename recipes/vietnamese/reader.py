@@ -15,13 +15,14 @@ from hwr_reader.training.net import Shape
 from hwr_reader.training.rows import DrawLine, Example, Mix, Source
 from hwr_reader.training.splicing import Cutter, Splicer
 from hwr_reader.training.task import Validation
-from recipes.common import data, pen, unreadable, vnondb
+from recipes.common import data, pen, pools, unreadable, vnondb
 from recipes.common.aligning import transcribed_pages
+from recipes.common.cells import cells
 from recipes.common.figures import Figures
 from recipes.common.framing import Framing
 from recipes.common.glyph_rows import cropped, resized
 from recipes.common.lettering import Lettering
-from recipes.common.numerals import number
+from recipes.common.numerals import entry, number
 from recipes.common.overlap import without_test_text
 from recipes.common.printing import SYMBOLS, TIBETAN_LETTERS, Foreign, Printer
 from recipes.common.recipe import Materials, Recipe, held_out_lines, one_of, real_lines, scanned, validation
@@ -47,7 +48,7 @@ class Writer:
 
     def __init__(self, materials: Materials, addresses: list[str]) -> None:
         self._lettering = Lettering(materials.data)
-        self._figures = Figures(materials.data, self._lettering)
+        self._figures = Figures(materials.data, self._lettering, pools.old_digits(materials.pools))
         texts = data.news(materials.data, 5000), addresses
         self._prose = Prose(*(without_test_text(each, materials.data / "vietnamese") for each in texts), _KNOWN)
         self._lines = [line for line in self._lettering.lines if _KNOWN.issuperset(line.text)]
@@ -146,6 +147,19 @@ class Writer:
         text = number(rng)
         return self._figures.write(rng, text), text
 
+    def cell(self, rng: Random) -> tuple[Grey, str]:
+        """A table's: short, and with no words around it to say that it is a number."""
+        text, kind = entry(rng) if happens(rng, 0.93) else pick(rng, "xX-+vKP"), rng.random()
+        if kind < 0.2:
+            return self._office.join(rng, text), text
+        if kind < 0.6:
+            return self._figures.write(rng, text), text
+        return pen.draw(rng, pen.reshaped(rng, self._lettering.spell(rng, text), 0.06), rng.uniform(28, 48)), text
+
+    def heading(self, rng: Random) -> tuple[Grey, str]:
+        """In capitals, whose marks are small beside their letters."""
+        return self._set(rng, self._office if happens(rng, 0.7) else self._print, 9, 1)
+
     def field(self, rng: Random) -> Example:
         """A form's printed prompt and a dotted leader, with or without an answer on it."""
         prompt = " ".join(self._prose.words(rng, 3)).rstrip(".,:") + pick(rng, [":", ":", ""]) or "Tên"
@@ -228,7 +242,8 @@ def _pages(
     folder = materials.data / "vietnamese"
     real = {name: transcribed_pages(folder / f"{name}-train.zip", materials.reader) for name in ("notebooks", "school")}
     notebooks, school = (pages.cut_lines(each, cutter, _KNOWN) for each in real.values())
-    french = pages.french_lines(materials.pools, cutter, _KNOWN)
+    french = pages.french_lines(materials.pools, cutter, _KNOWN, "Copiste-d-un-jour")
+    older = pages.french_lines(materials.pools, cutter, _KNOWN, "CREMMA-AN-TestamentsDePoilus", "peraire-ground-truth")
     receipts = pages.receipt_lines(materials.pools, cutter, _KNOWN)
     official = pages.official_lines(materials.pools, folder, cutter, _KNOWN)
     framing = Framing(STRETCH, deslant=True)
@@ -241,6 +256,10 @@ def _pages(
     by_hand = [*map(written, [few_notes, few_notes, few_cursive, french.short, french.short, addresses.short])]
     by_hand += [varied(notebooks.short), written(one_of(struck, struck, unreadable.no_writing))]
     in_print = [printed(few_typed), printed(few_typed), printed(official.short)]
+
+    blurred = partial(framing._replace(blur=1.35, clutter=0.3).on_a_page, is_print=True)
+    numbered = list(cells(materials.data))
+    in_cell, in_register = written(scanned(writer.cell, 0)), varied(lambda rng: pick(rng, numbered).found(rng))
 
     def corrected(rng: Random) -> Example:
         parts = [pick(rng, [addresses.short, french.short, few_notes, struck])(rng), struck(rng), few_notes(rng)]
@@ -259,8 +278,13 @@ def _pages(
         Source(11, written(notes), None, by_hand),
         Source(17, written(one_of(french.excerpt, french.spliced)), None, by_hand),
         Source(14, written(cursive), None, by_hand),
-        Source(24, printed(typed), None, in_print),
-        Source(15, printed(one_of(official.excerpt, official.spliced)), None, in_print),
+        Source(12, written(one_of(older.excerpt, older.spliced)), None, by_hand),
+        Source(14, in_cell, None, [in_cell]),
+        Source(5, in_register, lambda symbol: symbol.strip(".,"), [in_register]),
+        Source(20, printed(typed), None, in_print),
+        Source(8, printed(scanned(writer.heading, 0)), None, in_print),
+        Source(12, blurred(one_of(typed, official.excerpt, official.spliced)), None, in_print),
+        Source(9, printed(one_of(official.excerpt, official.spliced)), None, in_print),
         Source(7, printed(one_of(receipts.excerpt, receipts.spliced)), str.lower, [printed(receipts.excerpt)]),
     ]
     validations = {name: Validation(pages.validation_lines(each, framing)) for name, each in real.items()}
