@@ -16,11 +16,16 @@ from recipes.calibration import Name, calibrated, with_language
 _FONTS = "text set in open-licence fonts"
 _STROKES = "pen strokes of VNOnDB's training writers (Nguyen and others, 2018) and of Chars74K (de Campos and others)"
 _DIGITS = "MNIST (LeCun, Cortes and Burges) and USPS (Hull, 1994)"
+_REGISTERS = (
+    "numbers of Danish parish registers (Cabello Piqueras and others, 2022) and of DIDA (Kusetogullari and others)"
+)
 _DATA = {
     "vietnamese": [
         _STROKES,
         "addresses from the Cinnamon AI Marathon 2018 and the Kalapa Challenge 2023",
         _DIGITS,
+        _REGISTERS,
+        "French wills (CREMMA) and notebooks (Peraire), from HTR-United",
         "students' notebooks and a teacher's model pages, with model-labelled transcripts",
         "French hands of Copiste d'un jour (BAnQ), SROIE's receipts (ICDAR 2019) and Vietnamese official decisions",
         "VNTC news text (Hoang and others, 2007) and English words from wordfreq (Speer)",
@@ -29,13 +34,14 @@ _DATA = {
     "tibetan": [
         "woodblock lines (mura4k, OpenPecha), printed lines (BDRC, Norbu Ketaka), manuscripts (OpenPecha, TibSchol)",
         "Omniglot's Tibetan letters (Lake and others) and TibetanMNIST (Minzu University of China)",
-        "the Derge Kangyur (Esukhia)",
+        "the Derge Kangyur (Esukhia), also set in fonts of OpenPecha's collection",
         _FONTS,
     ],
-    "digits": [_DIGITS, "cheques from ORAND-CAR-A (ORAND S.A., 2014)", _STROKES, _FONTS],
+    "digits": [_DIGITS, _REGISTERS, "cheques from ORAND-CAR-A (ORAND S.A., 2014)", _STROKES, _FONTS],
     "doorplate": [
         "SVHN (Netzer and others, 2011), with most of its test split",
         "Chars74K (de Campos and others)",
+        "doors and rooms of DoorDetect (Arduengo and others, 2021)",
         _FONTS,
     ],
 }
@@ -49,7 +55,6 @@ def bare_model(name: Name, trained: Path) -> hwr.Model:
         states["doorplate.finder"] = load_file(trained / "finder.safetensors")
     else:
         states["reader.ctc"] |= _expert(name, trained / f"{name}-expert.safetensors")
-    if name == "vietnamese":
         states["imaging.lines"] = {UNCLEANED: np.ones(1, np.uint8)}
     characters = set("".join(hwr.unpack_texts(states["reader.ctc"]["symbols"]))) - {" ", hwr.UNREADABLE}
     card = {"data": _DATA[name], "terms": _TERMS}

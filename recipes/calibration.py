@@ -3,20 +3,28 @@
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, TypeAlias
 
+import cv2
+import numpy as np
 import typer
 
 import hwr
 from hwr.evaluation import spread
+from hwr_imaging.chance import pick
 from hwr_reader.decoding import calibration
 from hwr_reader.decoding.editing import READER, reader_model, with_reader
+from hwr_reader.training.rows import Example
 from recipes import language
 from recipes.common import data
 from recipes.common.aligning import transcribed_pages
+from recipes.common.cells import cells
+from recipes.common.framing import Framing
 from recipes.vietnamese import pages
 from recipes.vietnamese.reader import STRETCH
 
 Name: TypeAlias = Literal["vietnamese", "tibetan", "digits", "doorplate"]
 
+_STRANGE_LINES = 120
+_AS_WRITTEN = hwr.Scoring()
 _UNSPACED = hwr.Scoring(ignore=" ")
 _DIGITS = hwr.Scoring(only="0123456789")
 
@@ -63,8 +71,29 @@ def with_language(name: Name, model: hwr.Model, packed: Path, collections: Path)
 
 def _page_lines(packed: Path, recognizer: hwr.Recognizer) -> calibration.HeldOut:
     archives = (packed / f"vietnamese/{name}-train.zip" for name in ("notebooks", "school"))
-    lines = pages.validation_lines((page for each in archives for page in transcribed_pages(each, recognizer)), STRETCH)
-    return calibration.HeldOut([hwr.Strip(image, 0, 1) for image, _ in lines], [text for _, text in lines], share=0.7)
+    real = (page for each in archives for page in transcribed_pages(each, recognizer))
+    return _held_out(pages.validation_lines(real, Framing(STRETCH, deslant=True)), share=0.7)
+
+
+def _cells(packed: Path) -> calibration.HeldOut:
+    return _held_out([(Framing(1).as_read(cell.band()), cell.text) for cell in cells(packed, True)], _DIGITS)
+
+
+def _on_strange_pages(lines: calibration.HeldOut, blur: float) -> calibration.HeldOut:
+    """Held-out lines are in hands that the net knows. These show how it errs where it is less at home."""
+    rng, framing = np.random.default_rng(0), Framing(1, blur=blur)
+    pairs = [
+        (cv2.convertScaleAbs(strip.image, alpha=255), text)
+        for strip, text in zip(lines.strips, lines.texts, strict=True)
+    ]
+    draw = framing.on_a_page(lambda rng: pick(rng, pairs))
+    worn = [draw(rng) for _ in range(_STRANGE_LINES)]
+    return _held_out(worn, lines.scoring, lines.share / 2)
+
+
+def _held_out(lines: list[Example], scoring: hwr.Scoring = _AS_WRITTEN, share: float = 1) -> calibration.HeldOut:
+    strips = [hwr.Strip(image, 0, 1) for image, _ in lines]
+    return calibration.HeldOut(strips, [text for _, text in lines], scoring, share)
 
 
 def calibrated(name: Name, model: hwr.Model, packed: Path, sets: Path) -> hwr.Model:
@@ -74,7 +103,12 @@ def calibrated(name: Name, model: hwr.Model, packed: Path, sets: Path) -> hwr.Mo
         calibration.held_out(recognizer, held_out_samples(sets / name / folder, most), scoring, share)
         for folder, share, scoring, most in sources
     ]
-    held_out += [_page_lines(packed, recognizer)] if name == "vietnamese" else []
+    if name == "vietnamese":
+        held_out += [_page_lines(packed, recognizer), *(_on_strange_pages(each, 1) for each in held_out[:2])]
+    elif name == "tibetan":
+        held_out += [_on_strange_pages(each, 0.6) for each in held_out[::2]]
+    elif name == "digits":
+        held_out.append(_cells(packed))
     state = calibration.calibrate(model.state(READER), held_out, recognizer.profile.word_ends)
     return with_reader(model, state, {"calibration": [f"{source.name} (held out)" for source in sources]})
 

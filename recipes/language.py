@@ -15,6 +15,7 @@ from hwr_reader.decoding.counting import Corpus, build, build_words
 from recipes.common import data, pools
 from recipes.common.aligning import HELD_OUT
 from recipes.common.overlap import runs, without_test_text
+from recipes.tibetan import spelling
 from recipes.vietnamese import places
 from recipes.vietnamese.prose import english_words
 from recipes.vietnamese.reader import ALPHABET
@@ -26,6 +27,8 @@ _CODES = 20_000
 _QUOTES = re.compile("[“”]")
 _UNWRITTEN = re.compile(f"[^{re.escape(''.join(ALPHABET))}]")
 _ENGLISH_WORDS, _ENGLISH_LINES = 8000, 30_000
+_RESPELT_ONE_IN = 10
+"""Sides of scripture that are counted again as old and as hasty scribes would have spelt them."""
 _CAPITALS_ONE_IN = 25
 """Articles that are counted again in capitals, as forms are often filled in."""
 
@@ -60,7 +63,11 @@ def tibetan(packed: Path, collections: Path) -> hwr.State:
     with lzma.open(folder / "kangyur.txt.xz", "rt", encoding="utf-8") as file:
         canon = file.read().replace("༎", "།།").replace("ༀ", "ཨོཾ").splitlines()
     labels = [text for name in ("woodblock", "print", "handwritten") for text in _labels(folder / f"{name}-train.zip")]
-    corpora = [Corpus(without_test_text(canon, folder)), Corpus(without_test_text(labels, folder), 15)]
+    canon, rng = without_test_text(canon, folder), np.random.default_rng(0)
+    respelt = [
+        respell(rng, side) for respell in (spelling.archaic, spelling.hasty) for side in canon[::_RESPELT_ONE_IN]
+    ]
+    corpora = [Corpus(canon), Corpus(respelt, 2), Corpus(without_test_text(labels, folder), 15)]
     # Word trigrams gain next to nothing here, and double the time of decoding.
     return build(corpora, order=9, ngrams=220_000)
 

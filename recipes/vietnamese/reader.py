@@ -259,7 +259,8 @@ def _pages(
 
     blurred = partial(framing._replace(blur=1.35, clutter=0.3).on_a_page, is_print=True)
     numbered = list(cells(materials.data))
-    in_cell, in_register = written(scanned(writer.cell, 0)), varied(lambda rng: pick(rng, numbered).found(rng))
+    in_register = varied(lambda rng: pick(rng, numbered).found(rng))
+    in_cell = framing._replace(blur=0.8).on_a_page(_roomy(scanned(writer.cell, 0)))
 
     def corrected(rng: Random) -> Example:
         parts = [pick(rng, [addresses.short, french.short, few_notes, struck])(rng), struck(rng), few_notes(rng)]
@@ -289,3 +290,13 @@ def _pages(
     ]
     validations = {name: Validation(pages.validation_lines(each, framing)) for name, each in real.items()}
     return [source._replace(is_worn=True) for source in sources], validations
+
+
+def _roomy(draw: DrawLine) -> DrawLine:
+    """Digits have no tails, so lines of them do not reach into each other."""
+
+    def draw_line(rng: Random) -> Example:
+        strip, text = draw(rng)
+        return np.pad(strip, ((between(rng, 2, 16),), (0,))), text
+
+    return draw_line
