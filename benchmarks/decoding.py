@@ -43,14 +43,11 @@ def _cases(sets: Path, name: str, limit: int, language: bool = True) -> list[Cas
     return benchmark.score(spread(hwr.read_dataset(sets / benchmark.name), limit), language).cases
 
 
-def _cer(cases: Iterable[Case]) -> str:
-    return f"{hwr.Scores(list(cases), 0).cer:.2%}"
-
-
 def language(sets: Path, limit: int) -> None:
-    print_row(["set", "CER without", "CER with"], is_header=True)
+    print_row(["set", "errors that the language model saves"], is_header=True)
     for name in LINE_SETS:
-        print_row([name, *(_cer(_cases(sets, name, limit, is_on)) for is_on in (False, True))])
+        without, aided = (hwr.Scores(_cases(sets, name, limit, is_on), 0).cer for is_on in (False, True))
+        print_row([name, f"{1 - aided / without:.0%}"])
 
 
 def strangers(sets: Path, data: Path, limit: int) -> None:
@@ -139,7 +136,7 @@ def separators(data: Path, limit: int) -> None:
 
 
 def speed(sets: Path, limit: int) -> None:
-    print_row(["lines", "decoding", "ms a line", "share of the net's time", "CER"], is_header=True)
+    print_row(["lines", "decoding", "ms a line", "share of the net's time", "wrong characters"], is_header=True)
     for name in ("cinnamon-test", "woodblock-test"):
         benchmark = _BY_NAME[name]
         samples = spread(hwr.read_dataset(sets / benchmark.name), min(limit, 200))
@@ -168,8 +165,8 @@ def speed(sets: Path, limit: int) -> None:
                 reading = reader.decoder.read(logits, strip, constraint)
                 decoding += time.process_time() - middle
                 cases.append((lines.scoring.clean(text), lines.scoring.clean("".join(s.text for s in reading))))
-            cer = sum(Levenshtein.distance(*case) for case in cases) / sum(len(truth) for truth, _ in cases)
-            print_row([name, way, f"{1000 * decoding / len(cases):.2f}", f"{decoding / net:.2f}", f"{cer:.2%}"])
+            wrong = sum(Levenshtein.distance(*case) for case in cases)
+            print_row([name, way, f"{1000 * decoding / len(cases):.2f}", f"{decoding / net:.2f}", wrong])
 
 
 def _among_others(entries: Sequence[str], words: Sequence[str], joint: str) -> list[str]:

@@ -41,6 +41,7 @@ from .inputs.images import Source as Source
 from .inputs.images import load_image as load_image
 from .inputs.scans import Scan as Scan
 from .inputs.scans import scans_of as scans_of
+from .light import evenly_lit as evenly_lit
 from .light import ink_of as ink_of
 from .loading import load as load
 from .mixing import Mixer as Mixer

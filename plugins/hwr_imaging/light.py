@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import cv2
 import numpy as np
 
-from hwr import Floats, Grey, Preprocessor, Region
+from hwr import Floats, Grey, Preprocessor, Region, evenly_lit
 from hwr_imaging.rasters import closed, halved, opened
 
 MOST_PIXELS = 52_000_000
@@ -60,7 +60,7 @@ def _even_line(grey: Grey) -> Grey:
     if _is_light_glyph(sketch) if is_glyph else _is_light_line(sketch):
         grey, sketch = ~grey, ~sketch
     reach = max(side, GLYPH_SIDE) // step * (2 if is_glyph else 1) // 2
-    return _divided(grey, cv2.blur(closed(sketch, reach, reach), (reach, 3)))
+    return evenly_lit(grey, cv2.blur(closed(sketch, reach, reach), (reach, 3)), PAPER)
 
 
 def _flat_page(grey: Grey) -> Grey:
@@ -71,7 +71,7 @@ def _flat_page(grey: Grey) -> Grey:
         grey, sketch = ~grey, ~sketch
     # Erring dark at the edge of a shadow or of the sheet leaves no outline of it.
     paper = cv2.erode(cv2.blur(_paper(sketch, reach), (3, 3)), np.ones((5, 5), np.uint8))
-    return _stretched(_divided(grey, paper, dimmest=int(paper.max()) // 4))
+    return _stretched(evenly_lit(grey, paper, PAPER, dimmest=int(paper.max()) // 4))
 
 
 def _sketch(grey: Grey, step: int) -> Grey:
@@ -133,18 +133,6 @@ def _is_light_glyph(sketch: Grey) -> bool:
 def _skewness(levels: Floats) -> float:
     squares = levels * levels
     return float(np.vdot(squares, levels) / levels.size / (cv2.mean(squares)[0] ** 1.5 + 1e-6))
-
-
-def _divided(grey: Grey, paper: Grey, dimmest: int = 1) -> Grey:
-    """`grey` as a share of `paper`, a sketch of the light. Noise where that is under `dimmest` is not magnified."""
-    lowest, highest, _, _ = cv2.minMaxLoc(paper)
-    if highest - lowest <= 2:
-        return cv2.convertScaleAbs(grey, alpha=PAPER / max(highest, 1))
-    size = grey.shape[::-1]
-    if lowest < dimmest:
-        lift = cv2.subtract(np.full_like(paper, dimmest), paper)
-        grey, paper = cv2.add(grey, cv2.resize(lift, size)), paper + lift
-    return cv2.divide(grey, cv2.resize(paper, size), scale=PAPER)
 
 
 def _stretched(even: Grey) -> Grey:

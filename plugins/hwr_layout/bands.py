@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hwr import Floats, Grey
+from hwr import Floats, Grey, evenly_lit
 from hwr_imaging.rasters import closed
 from hwr_layout.courses import Course, Points
 from hwr_layout.pyramid import Pyramid
@@ -44,7 +44,7 @@ def band_of(picture: Pyramid, course: Course, reach: float = 1.0, rows: int = RO
 def ink_in(grey: Grey, line_height: float) -> Grey:
     stroke = round(line_height / 6.5)
     paper = cv2.blur(closed(grey, 2 * stroke + 1, 2 * stroke + 1), (stroke | 1, stroke | 1))
-    return stretched(255 - cv2.divide(grey, cv2.max(paper, np.ones_like(paper)), scale=255), line_height)
+    return stretched(~evenly_lit(grey, paper), line_height)
 
 
 def stretched(ink: Grey, line_height: float) -> Grey:
