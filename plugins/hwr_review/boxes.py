@@ -79,12 +79,12 @@ def outline_in(box: hwr.Box, degrees: float, page: hwr.Page) -> hwr.Outline:
     level, cos, sin = upright(box, page), math.cos(math.radians(degrees)), abs(math.sin(math.radians(degrees)))
     sides = np.array([level.width * cos - level.height * sin, level.height * cos - level.width * sin])
     if cos < 2 * sin or sides.min() < 2:
-        return hwr.Outline(box.corners)
+        return hwr.Outline(box.corners, page.foot_of(hwr.Line("", 0, box, ())), page.mirrored)
     frame = hwr.Frame.along(cmath.rect(1, math.radians(direction_of(page) + degrees))).flipped(page.mirrored)
     across, down = sides / (cos**2 - sin**2) / 2
     corners = frame.in_picture(np.array([-1, 1, 1, -1]) * across + np.array([-1j, -1j, 1j, 1j]) * down)
     polygon = as_points(np.column_stack([corners.real, corners.imag]) + np.mean(box.corners, axis=0))
-    return hwr.Outline(polygon, (polygon[3], polygon[2]))
+    return hwr.Outline(polygon, (polygon[3], polygon[2]), page.mirrored)
 
 
 def turn_of(lines: tuple[hwr.Line, ...]) -> int:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from msgspec import structs
 
 import hwr
-from hwr_review.boxes import lying, upright
+from hwr_review.boxes import lying, outline_in, upright
 from hwr_review.records import Entry, Seat, Setup, Sheet
 
 RowChange: TypeAlias = Literal["above", "below", "remove"]
@@ -134,7 +134,9 @@ def _reseated(
         for number, ((block, cell), box) in enumerate(new):
             rank = sheet.rank_at(place, (number + 1) / (len(new) + 1))
             entry = Entry(sheet.free_number + number, "", box, block=block, sureness=1, rank=rank, cell=cell)
-            made.append(structs.replace(entry.in_script_of(model), is_guessed=True))
+            outline = _outline(sheet, box)
+            entry = structs.replace(entry, polygon=outline.polygon, baseline=outline.baseline, is_guessed=True)
+            made.append(entry.in_script_of(model))
     changed = [entry for entry, before in zip(after, sheet.entries, strict=True) if entry != before]
     return structs.replace(sheet, page=page), [*made, *changed]
 
@@ -147,9 +149,13 @@ def _empty(name: str, box: hwr.Box, row: int) -> hwr.Field:
     return hwr.Field(name, "", "", 1.0, box, row=row)
 
 
+def _outline(sheet: Sheet, box: hwr.Box) -> hwr.Outline:
+    return outline_in(box, sheet.slope, sheet.page)
+
+
 def _beside(sheet: Sheet, box: hwr.Box, heights: float) -> hwr.Box:
     """So many of its own heights further down the page, if that is still in the picture."""
     level = upright(box, sheet.page)
-    step = round(heights * level.height)
+    step = round(heights * min(level.height, _outline(sheet, box).thickness))
     shifted = lying(level._replace(top=level.top + step, bottom=level.bottom + step), sheet.page)
     return inside if (inside := shifted.within(hwr.Box(0, 0, sheet.page.width, sheet.page.height))).area else box

@@ -57,8 +57,8 @@ def _decoded(scan: hwr.Scan) -> tuple[Image.Image, hwr.Region]:
 
 def brightened(line: hwr.Region) -> Image.Image:
     """For the eye: paper that was in shade is made white."""
-    paper = max(float(np.percentile(line.image, 90)), _DARKEST_PAPER)
-    return Image.fromarray(line.image).point(lambda shade: min(255, round(shade * 255 / paper)))
+    is_paper = np.median(line.image) >= _DARKEST_PAPER
+    return Image.fromarray(~hwr.ink_of(line.image) if is_paper else line.image)
 
 
 def as_jpeg(picture: Image.Image, largest: tuple[int, int]) -> bytes:

@@ -19,9 +19,10 @@ import {
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const STEPS_ACROSS = 300; // So many presses of an arrow take a box across the page.
-const LABEL_PIXELS = 9; // Its radius on the screen.
+const LABEL_PIXELS = [6, 9]; // Its least and greatest radius on the screen.
 const DRAG_PIXELS = 5; // A shorter drag is a click.
 const LEAST_SIDE = 4;
+const FEW_LINES = 4; // So few say little of where a page's writing is.
 const ZOOMS = [0.5, 0.7, 1, 1.5, 2, 3, 4, 6];
 
 export class Picture {
@@ -32,6 +33,8 @@ export class Picture {
   #selected = null;
   #dragged = null; // `{ key, shape }`, while the pointer is down.
   #zoom = 1;
+  #isZoomChosen = false;
+  #isNewFit = changeDetector();
   #isNewPage = changeDetector();
   #isNewDrawing = changeDetector();
   #isNewPlace = changeDetector();
@@ -43,7 +46,7 @@ export class Picture {
   /**
    * An item is a shape with a `key`, a `look`, which is its class, and perhaps a `label`.
    * `on` holds `pick(key)`, `enter(key)`, `move(key, shape)`, `add(shape)`, `remove(key)` and `missing()`. It may hold
-   * `drawsInside(key)`, for an item on which dragging draws a new box.
+   * `drawsInside(key)`, for an item on which dragging draws a new box, and `fitsWriting`.
    */
   constructor(stage, on) {
     this.on = on;
@@ -76,6 +79,7 @@ export class Picture {
     this.#selected = items.find((item) => item.key === selectedKey);
     if (this.#isNewPage(page && url, page?.angle, page?.mirrored)) this.#showPage(url);
     if (!page || !this.#isNewDrawing(JSON.stringify([url, page, items, selectedKey]))) return;
+    if (this.on.fitsWriting && this.#isNewFit(url, page.angle, items.length > FEW_LINES)) this.#fit();
     this.#drawShapes();
     if (this.#isNewPlace(selectedKey, String(this.#selected?.polygon))) this.#reveal();
   }
@@ -86,6 +90,7 @@ export class Picture {
 
   #showPage(url) {
     const page = this.#page;
+    this.#isNewFit(null);
     this.#svg.classList.toggle("empty", !page);
     this.#image.removeAttribute("href"); // Else the last page would lie under the new boxes until this one loads.
     if (!page) return;
@@ -94,6 +99,23 @@ export class Picture {
     this.#svg.setAttribute("viewBox", Object.values(this.#view).join(" "));
     const attributes = { width: page.width, height: page.height, transform: String(this.#frame), href: url };
     for (const [name, value] of Object.entries(attributes)) this.#image.setAttribute(name, value);
+  }
+
+  /** Until the person zooms, the writing fills the width, and the desk around it is out of sight. */
+  #fit() {
+    if (this.#isZoomChosen) return;
+    if (this.#items.length <= FEW_LINES) return this.#setZoom(1);
+    const writing = rectOf(boundsOf(this.#items.flatMap(({ polygon }) => through(this.#frame, polygon))));
+    this.#setZoom(clamp((0.86 * this.#view.width) / writing.width, 1, 3));
+    const scale = this.#svg.clientWidth / this.#view.width;
+    const left = (writing.x + writing.width / 2 - this.#view.x) * scale - this.element.clientWidth / 2;
+    this.element.scrollTo(left, (writing.y - this.#view.y) * scale - 30);
+    this.#isNewPlace(null); // So that the line in hand is brought back into sight.
+  }
+
+  #setZoom(zoom) {
+    this.#zoom = zoom;
+    this.#svg.style.width = `${100 * zoom}%`;
   }
 
   #reveal() {
@@ -124,7 +146,7 @@ export class Picture {
   #labelOf(item, unit) {
     const own = frameOf(item, this.#page);
     const { x, y, width, height } = rectOf(boundsIn(own, item));
-    const r = LABEL_PIXELS * unit;
+    const r = clamp(0.4 * (height / unit), ...LABEL_PIXELS) * unit;
     const place = [item.rtl ? x + width + 1.3 * r : x - 1.3 * r, y + height / 2];
     const [[before, cy]] = through(this.#frame.multiply(own.inverse()), [place]);
     const cx = clamp(before, this.#view.x + r, this.#view.x + this.#view.width - r);
@@ -219,8 +241,9 @@ export class Picture {
   }
 
   #zoomBy(steps) {
-    this.#zoom = ZOOMS[ZOOMS.indexOf(this.#zoom) + steps] ?? this.#zoom;
-    this.#svg.style.width = `${100 * this.#zoom}%`;
+    const next = steps > 0 ? ZOOMS.find((zoom) => zoom > this.#zoom) : ZOOMS.findLast((zoom) => zoom < this.#zoom);
+    this.#isZoomChosen = true;
+    this.#setZoom(next ?? this.#zoom);
     this.#reveal();
   }
 }

@@ -24,6 +24,7 @@ let nudging = {};
 const headOf = (review) => review.pages.get(review.number)?.head;
 
 const picture = new Picture(byId("review").querySelector(".stage"), {
+  fitsWriting: true,
   pick: (key) => select(state.review, key),
   enter: (key) => focusOn(state.review, key),
   move: (key, shape) => {
