@@ -253,3 +253,13 @@ def test_right_to_left_text_is_extracted_in_logical_order_and_lies_on_its_words(
     with pikepdf.open(io.BytesIO(data)) as pdf:
         layer = pikepdf.parse_content_stream(pdf.pages[0].Resources.XObject.HwrText, "BDC")
         assert [operands[1].Lang for operands, _ in layer] == ["he"] * len(lines)
+
+
+@pytest.mark.parametrize("degrees", [-6, 25, 90])
+def test_pdfium_gives_back_sloping_right_to_left_lines(searchable, make_page, tilt, degrees):
+    page = tilt(make_page(" ".join(LEFTWARD[0].split()[::-1])), degrees)
+    [line] = page.lines
+    line = structs.replace(line, text=LEFTWARD[0], words=line.words[::-1], baseline=line.baseline[::-1], rtl=True)
+    Image.new("L", (1200, 1200), 255).save(file := io.BytesIO(), "PNG")
+    data = searchable([structs.replace(page, lines=(line,))], {page.source: file.getvalue()})
+    assert texts_of(data) == [LEFTWARD[0]]

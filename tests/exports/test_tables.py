@@ -84,6 +84,11 @@ def test_tables_with_other_headers_or_none_stay_apart(table_page, first, second)
     assert list(map(len, rows(*pages))) == [2, 2, 0, 2, 2]
 
 
+def test_a_document_need_not_repeat_its_header(table_page):
+    pages = [table_page("STT|Tên", "1|An"), table_page("2|Bình", page=2), table_page("3|Chi", source="other.jpg")]
+    assert [row[:2] for row in rows(*pages)] == [["STT", "Tên"], ["1", "An"], ["2", "Bình"], [], ["3", "Chi"]]
+
+
 def test_a_source_with_no_table_is_named(table_page, make_page):
     told = []
     pages = [make_page("text", source="marks.jpg"), table_page("Tên", "An", page=2), make_page("text", source="b.jpg")]

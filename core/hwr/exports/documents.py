@@ -1,9 +1,9 @@
 """A page as an editable document has it: paragraphs, blocks side by side, and tables."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from statistics import median
+from statistics import median, mode
 from typing import NamedTuple, TypeAlias
 
 from hwr.exports.geometry import frame_of, span_of
@@ -107,6 +107,13 @@ class Document:
             for column in widths[cell.column : cell.column + cell.column_span]:
                 column.append(max(1, span.end - span.start) / cell.column_span)
         usual, sheet = list(map(median, widths)), sheet_of(self._page, block.table)
+        columns: defaultdict[tuple[int, int], list[Paragraph]] = defaultdict(list)
+        for cell, paragraphs in cells:
+            columns[cell.column, cell.column_span if cell.row >= sheet.header else 0] += paragraphs
+        for paragraphs in filter(None, columns.values()):  # a hand does not keep to one alignment, but means to
+            align = mode(each.align for each in paragraphs)
+            for paragraph in paragraphs:
+                paragraph.align = align
         return Grid(cells, [width / sum(usual) for width in usual], sheet.rtl, sheet.header)
 
     def _in_cell(self, cell: Cell, lines: Sequence[Line]) -> list[Paragraph]:

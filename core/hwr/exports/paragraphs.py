@@ -79,8 +79,9 @@ class Measure(NamedTuple):
     def alignment(self, row: Sequence[Placed]) -> Alignment:
         if all(map(self.centres, row)) and any(map(self.insets, row)):
             return "center"
-        is_in_far_half = all(line.start - self.start > max(line.height, (self.end - self.start) / 3) for line in row)
-        return "end" if is_in_far_half else "start"
+        is_far_in = all(line.start - self.start > max(line.height, (self.end - self.start) / 3) for line in row)
+        is_nearer_middle = all(2 * (self.end - line.end) > line.start - self.start for line in row)
+        return "start" if not is_far_in else "center" if is_nearer_middle else "end"
 
 
 class Paragraph(Struct):

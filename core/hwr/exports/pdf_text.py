@@ -85,7 +85,8 @@ class TextLayers:
         lefts = [(span.start - start) / size for span in spans]
         characters = list(_stretched(*_from_left(line, lefts), (end - start) / size))
         codes = [self._code(*entry) for entry in characters]
-        for place in _turns([character for character, _ in characters]) if line.rtl else ():
+        has_marks = line.rtl and not frame.across.imag  # on a slope, a mark would take up some width
+        for place in _turns([character for character, _ in characters]) if has_marks else ():
             codes[place] = f"> Tj 0 Tz <{self._code(_RIGHT_TO_LEFT_MARK, _SPACE)}> Tj 100 Tz <{codes[place]}"
         matrix = " ".join(f"{z.real:.4f} {-z.imag:.4f}" for z in (frame.across, -frame.down, origin))  # y runs up
         language = (line.language or self._language).encode().hex()

@@ -16,7 +16,8 @@ from hwr.formats import Context
 from hwr.numbers import typed_column
 from hwr.results import Page, Table
 
-_DEEPEST_HEADER = 4
+_DEEPEST_HEADER = 4  # rows
+_LONGEST_HEADING = 100  # characters
 _ALIKE, _ALIKE_IN_DOUBT = 0.9, 0.5  # the share of their letters that two readings of one heading have in common
 
 
@@ -46,12 +47,14 @@ def sheets_of(pages: Iterable[Page], context: Context) -> list[Sheet]:
         has_table[page.source] = has_table.get(page.source, False) or bool(page.tables)
         before, running = running, [] if page.tables else running
         for table in page.tables:
-            sheet = sheet_of(page, table)
-            place = next((i for i, parts in enumerate(before) if _have_one_header(parts[0].sheet, sheet)), None)
+            part = _Part(sheet_of(page, table), page.source, page.page)
+            place = next((i for i, parts in enumerate(before) if _have_one_header(parts[0].sheet, part.sheet)), None)
+            if place is None and before and not running and _goes_on_bare(before[-1], part):
+                place = -1
             if place is None:
                 joined.append([])
             running.append(joined[-1] if place is None else before.pop(place))
-            running[-1].append(_Part(sheet, page.source, page.page))
+            running[-1].append(part)
     missing = [InputError(f"{source}: no table was found") for source, found in has_table.items() if not found]
     for error in missing if joined else missing[:-1]:
         context.left_out(error)
@@ -79,8 +82,9 @@ def _header_depth(rows: Sequence[list[Cell]]) -> int:
         if number < depth:
             depth = max(depth, *(number + cell.rows + (cell.columns > 1) for cell in row))
     written = [str(cell.value) for row in rows[:depth] for cell in row if cell.value]
-    has_words = any(len(_letters(text)) > 1 and not _letters(text).isdecimal() for text in written)
-    if depth > len(rows) or not has_words:
+    is_named = any(map(str.isalpha, "".join(written))) and not _letters(written[0]).isdecimal()
+    is_prose = any(len(str(cell.value)) > _LONGEST_HEADING * cell.columns for row in rows[:depth] for cell in row)
+    if depth > len(rows) or is_prose or not is_named:
         return 0
     numbers = [str(cell.value).strip("() ") for row in rows[depth : depth + 1] for cell in row]
     return depth + (len(numbers) > 3 and numbers == [str(number + 1) for number in range(len(numbers))])
@@ -89,6 +93,13 @@ def _header_depth(rows: Sequence[list[Cell]]) -> int:
 def _have_one_header(first: Sheet, second: Sheet) -> bool:
     one, other = ([cell for row in sheet.rows[: sheet.header] for cell in row] for sheet in (first, second))
     return bool(one) and (first.header, len(one)) == (second.header, len(other)) and all(map(_agree, one, other))
+
+
+def _goes_on_bare(parts: Sequence[_Part], part: _Part) -> bool:
+    """A document may not repeat the header on its next page."""
+    first, last = parts[0].sheet, parts[-1]
+    is_next = (last.source, last.page + 1) == (part.source, part.page)
+    return is_next and first.header > part.sheet.header == 0 and len(first.rows[0]) == len(part.sheet.rows[0])
 
 
 def _agree(one: Cell, other: Cell) -> bool:
@@ -107,7 +118,7 @@ def _letters(text: str) -> str:
 
 def _whole(parts: Sequence[_Part], with_sources: bool) -> Sheet:
     first = parts[0].sheet
-    header, body = first.rows[: first.header], [row for part in parts for row in part.sheet.rows[first.header :]]
+    header, body = first.rows[: first.header], [row for part in parts for row in part.sheet.rows[part.sheet.header :]]
     for place, column in enumerate(zip(*body, strict=True)):
         values = typed_column([str(cell.value) for cell in column], [cell.doubtful for cell in column])
         for row, value in zip(body, values, strict=True):
@@ -116,6 +127,6 @@ def _whole(parts: Sequence[_Part], with_sources: bool) -> Sheet:
         for number, row in enumerate(header):
             row += [Cell(rows=0, columns=0) if number else Cell(name, rows=len(header)) for name in ("source", "page")]
         for sheet, source, page in parts:
-            for row in sheet.rows[first.header :]:
+            for row in sheet.rows[sheet.header :]:
                 row += [Cell(source), Cell(page)]
     return Sheet(first.name, header + body, first.header, first.rtl)

@@ -1,7 +1,8 @@
 """An Excel workbook, in which text stays text and doubtful cells are tinted."""
 
 import re
-from collections.abc import Iterable, Iterator
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
@@ -25,7 +26,9 @@ _EXACT_DIGITS = 15  # Excel rounds a number that has more
 _FIRST_DATE = date(1900, 3, 1)  # Excel has no day before 1900, and miscounts that February
 _TINT = "#FFE699"
 _NARROW, _WIDE = 11, 24
-_NARROWEST, _WIDEST = 4, 48  # characters, for a table's columns
+_NARROWEST, _WIDEST = 4, 36  # characters, for a table's columns
+_CHARACTER, _PORTRAIT = 1.1, 100  # in Excel's unit of width
+_LINE, _TALLEST = 15, 409  # points
 _LONGEST_NAME = 26  # Excel allows 31, and a number may follow
 _NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\'\x00-\x1f]")
 
@@ -82,14 +85,21 @@ class _Book:
             sheet.repeat_rows(0, table.header - 1)
         if table.rtl:
             sheet.right_to_left()
-        for column, cells in enumerate(zip(*table.rows, strict=True)):
-            texts = [str(cell.value) if cell.columns == 1 else "" for cell in cells]
-            unbroken = [*(word for text in texts[: table.header] for word in text.split()), *texts[table.header :]]
-            sheet.set_column(column, column, min(max([_NARROWEST, *map(len, unbroken)]), _WIDEST) * 1.1 + 2)
-            for row, cell in enumerate(cells):
-                style = {"bold": True, "align": "center", "valign": "vcenter"} if row < table.header else {}
+        widths = [_width(cells, table.header) for cells in zip(*table.rows, strict=True)]
+        aligned = [{"align": "center"} if width < _NARROW else {} for width in widths]  # marks, among which is an x
+        if sum(widths) > _PORTRAIT:
+            sheet.set_landscape()
+        for column, width in enumerate(widths):
+            sheet.set_column(column, column, width)
+        for row, cells in enumerate(table.rows):
+            style = {"bold": True, "align": "center", "valign": "vcenter"} if row < table.header else {"valign": "top"}
+            lines = 1.0
+            for column, cell in enumerate(cells):
                 if cell.rows:
-                    self.write(sheet, row, column, cell, **{"border": 1, "text_wrap": True, "valign": "top"} | style)
+                    self.write(sheet, row, column, cell, border=1, text_wrap=True, **aligned[column] | style)
+                    room = sum(widths[column : column + cell.columns]) / _CHARACTER
+                    lines = max(lines, len(textwrap.wrap(str(cell.value), int(room))) / cell.rows)
+            sheet.set_row(row, min(_LINE * lines + 3, _TALLEST))  # not every program fits a row to its text
 
     def write(self, sheet: Worksheet, row: int, column: int, cell: Cell, **style: object) -> None:
         value, code = _storable(cell.value)
@@ -109,6 +119,13 @@ class _Book:
         names = chain([stem], (f"{stem} {number}" for number in count(2)))
         self._names.add((name := next(name for name in names if name.lower() not in self._names)).lower())
         return name
+
+
+def _width(cells: Sequence[Cell], header: int) -> float:
+    """Headings may be broken between their words."""
+    texts = [str(cell.value) if cell.columns == 1 else "" for cell in cells]
+    unbroken = [*(word for text in texts[:header] for word in text.split()), *texts[header:]]
+    return _CHARACTER * min(max([_NARROWEST, *map(len, unbroken)]), _WIDEST) + 2
 
 
 def _storable(value: str | float | Decimal | date) -> tuple[str | float | date, str]:

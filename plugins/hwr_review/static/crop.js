@@ -20,6 +20,7 @@ export class Crop {
     if (!this.#hasMoved(saved.cut)) return;
     const { width, height } = rectOf(boundsIn(frameOf(saved, saved.page), saved));
     this.#strip.style.setProperty("--aspect", width / Math.max(1, height));
+    this.#strip.classList.toggle("rtl", saved.rtl);
     this.#image.src = `${lineUrl(saved)}/picture?cut=${saved.cut}`;
   }
 

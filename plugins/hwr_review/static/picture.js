@@ -20,6 +20,7 @@ import {
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const STEPS_ACROSS = 300; // So many presses of an arrow take a box across the page.
 const LABEL_PIXELS = [6, 9]; // Its least and greatest radius on the screen.
+const SMALL_PIXELS = 36; // Handles of the usual size would hide a narrower box.
 const DRAG_PIXELS = 5; // A shorter drag is a click.
 const LEAST_SIDE = 4;
 const FEW_LINES = 4; // So few say little of where a page's writing is.
@@ -46,7 +47,7 @@ export class Picture {
   /**
    * An item is a shape with a `key`, a `look`, which is its class, and perhaps a `label`.
    * `on` holds `pick(key)`, `enter(key)`, `move(key, shape)`, `add(shape)`, `remove(key)` and `missing()`. It may hold
-   * `drawsInside(key)`, for an item on which dragging draws a new box, and `fitsWriting`.
+   * `drawsInside(key)`, for an item on which dragging draws a new box, and `fitsWriting()`.
    */
   constructor(stage, on) {
     this.on = on;
@@ -104,7 +105,7 @@ export class Picture {
   /** Until the person zooms, the writing fills the width, and the desk around it is out of sight. */
   #fit() {
     if (this.#isZoomChosen) return;
-    if (this.#items.length <= FEW_LINES) return this.#setZoom(1);
+    if (this.#items.length <= FEW_LINES || !this.on.fitsWriting()) return this.#setZoom(1);
     const writing = rectOf(boundsOf(this.#items.flatMap(({ polygon }) => through(this.#frame, polygon))));
     this.#setZoom(clamp((0.86 * this.#view.width) / writing.width, 1, 3));
     const scale = this.#svg.clientWidth / this.#view.width;
@@ -139,7 +140,8 @@ export class Picture {
     const handles = through(this.#frame.multiply(own.inverse()), corners).map(([x, y], i) =>
       Object.assign(svg("path", { d: `M${x} ${y}h0` }), { key: active.key, anchor: corners[(i + 2) % 4] }),
     );
-    this.#shapes.append(svg("g", { class: "selected" }, outline(active), ...handles));
+    const isSmall = rectOf(boundsIn(own, active)).width < SMALL_PIXELS * unit;
+    this.#shapes.append(svg("g", { class: isSmall ? "selected small" : "selected" }, outline(active), ...handles));
   }
 
   /** Just before the line's start. `unit` is a pixel of the screen in those of the page. */

@@ -24,7 +24,7 @@ let nudging = {};
 const headOf = (review) => review.pages.get(review.number)?.head;
 
 const picture = new Picture(byId("review").querySelector(".stage"), {
-  fitsWriting: true,
+  fitsWriting: () => !state.review.batch.has_fields, // Their printed names lie outside their boxes.
   pick: (key) => select(state.review, key),
   enter: (key) => focusOn(state.review, key),
   move: (key, shape) => {

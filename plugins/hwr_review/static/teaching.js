@@ -40,6 +40,7 @@ watch(({ review }) => {
 
 function outcomeOf({ kind, model, problem, lines, held_out, before, after }) {
   if (problem) return problem;
+  if (kind === "rereading" && !lines) return `Every line reads the same with ${model}.`;
   if (kind === "rereading") return `${counted(lines, "line")} read differently with ${model}. Undo takes that back.`;
   const where = held_out ? `${counted(held_out, "line")} that it was not shown` : "the lines that it learnt from";
   const errors = `Wrong characters on ${where}: ${percent(before)} before, ${percent(after)} after.`;

@@ -80,7 +80,8 @@ function fileRow(review, file) {
   const url = `${batchUrl(review.id)}/files/${file.number}`;
   const goOn = () => inTurn(review.id, [[file.name, () => request("POST", `${url}/reading`)]]);
   const dismiss = () => request("DELETE", url).then(() => refresh(review));
-  const causes = [STATES[file.state], ...file.problems].filter(Boolean).join("\n");
+  const problems = file.problems.map((problem) => problem.replace(`${file.name}: `, ""));
+  const causes = [STATES[file.state], ...problems].filter(Boolean).join("\n");
   return html(
     "li",
     {},
