@@ -35,9 +35,10 @@ def _entry(page: hwr.Page, line: hwr.Line, number: int) -> Entry:
 
 def _with_empty_cells(page: hwr.Page, lines: Sequence[hwr.Line], slope: float) -> Iterator[hwr.Line]:
     tables = {table.block: table for table in page.tables}
+    blocks = set(tables)
     for line in lines:
-        if not line.cell:
-            yield line
+        if not line.cell or line.block not in blocks:
+            yield structs.replace(line, cell=None)
         elif table := tables.pop(line.block, None):
             for cell, own in page.cells_of(table):
                 outline = outline_in(cell.box, slope, page)

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path, PureWindowsPath
 
 import hwr
@@ -66,7 +67,7 @@ class Readers:
         return {path.stem: str(path) for path in paths if path.stem not in self._profiles}
 
     @property
-    def forms(self) -> dict[str, ReaderOption]:
+    def others(self) -> dict[str, ReaderOption]:
         """The readers that are not profiles: the forms drawn here, and the one given on the command line."""
         drawn = [("form", str(path)) for path in sorted(self._forms_folder.glob("*.toml"))]
         return {_name_of(option): option for option in drawn} | self._given
@@ -82,7 +83,7 @@ class Readers:
 
     def taught_from(self, model: str) -> str:
         with suppress(KeyError, hwr.ModelError):  # a damaged one is named when it is used
-            return str(hwr.Model.open(self._taught[model]).card.get("taught_from", model))
+            return _taught_from(self._taught[model]) or model
         return ""
 
     def reader(self, name: str, model: str = "") -> hwr.Reader:
@@ -92,14 +93,14 @@ class Readers:
             return self.recognizer(model)
         if isinstance(reader, hwr.Panel) and profile in reader.recognizers:
             return type(reader)(reader.recognizers | {profile: self.recognizer(model)})
-        if profile and name in self.forms and (profile == self.default_profile or None not in reader.profiles.values()):
+        if profile and name in self.others and (profile == self.default_profile or None not in reader.profiles.values()):
             return self._reader(name, model)
         return reader
 
     def setup(self, name: str | None) -> Setup:
         reader = self._reader(name := name or self.default)
         choices = reader.recognizers if isinstance(reader, hwr.Panel) else {}
-        named = reader.profiles or ({"": None} if name in self.forms else {})
+        named = reader.profiles or ({"": None} if name in self.others else {})
         given = {column: profile or self.default_profile for column, profile in named.items()}
         profiles = {column: self._register(profile) for column, profile in given.items() if profile}
         languages = {profile: recognizer.language for profile, recognizer in choices.items()}
@@ -115,22 +116,20 @@ class Readers:
         if (others or models) and profiles and profiles != [self.default_profile]:
             return None
         if others:
-            return others[0] if others[0] in self.forms else None
+            return others[0] if others[0] in self.others else None
         return "+".join(profiles) or AUTO if self._profiles.keys() >= set(profiles) else None
 
     def _reader(self, name: str, profile: str = "") -> hwr.Reader:
         """`profile` is what a reader of the `readers` hook is given in place of the server's."""
-        option, parts = self.forms.get(name), name.split("+")
-        if name in self.profiles or not (option or name == AUTO or len(parts) > 1):
-            return self.recognizer(name)
+        option, parts = self.others.get(name), name.split("+")
+        if name in self.profiles or not (option or name == AUTO):
+            is_mixed = len(parts) > 1 and name not in self.profiles
+            return hwr.Mixer({each: self.recognizer(each) for each in parts}) if is_mixed else self.recognizer(name)
         with self._lock:
             saved = Path(option[1]).stat().st_mtime_ns if option and os.path.isfile(option[1]) else 0
             if (key := (name, profile)) not in self._opened or self._opened[key][0] != saved:
-                if option:
-                    given = profile or self.default_profile
-                    reader = hwr.open_reader(*option, self.recognizer(given) if given else None)
-                else:
-                    reader = hwr.load() if name == AUTO else hwr.Mixer({each: self.recognizer(each) for each in parts})
+                given = profile or self.default_profile
+                reader = hwr.open_reader(*option, self.recognizer(given) if given else None) if option else hwr.load()
                 self._opened[key] = saved, reader
             return self._opened[key][1]
 
@@ -149,7 +148,12 @@ class Readers:
         return profile.lower() if profile.lower() in self._profiles else PureWindowsPath(profile).stem
 
     def _all_names(self) -> str:
-        return ", ".join([AUTO, *self.profiles, *self.forms])
+        return ", ".join([AUTO, *self.profiles, *self.others])
+
+
+@cache  # a taught model is never replaced
+def _taught_from(path: str) -> str:
+    return str(hwr.Model.open(path).card.get("taught_from", ""))
 
 
 def _name_of(option: ReaderOption) -> str:

@@ -154,3 +154,14 @@ def test_libreoffice_opens_it_with_its_own_fonts(export, table_page, tmp_path):
     assert b"BeVietnamPro" in used
     assert b"NotoSerifTibetan" in used
     assert text.count(b"\f") == 2
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 900)] * 2, st.integers(0, 90), st.integers(0, 3), st.sampled_from("Aa-�"))))
+def test_no_layout_loses_a_word_or_doubles_one(word, export, entries):
+    lines = []
+    for number, (left, top, size, block, initial) in enumerate(entries):
+        text, box = f"{initial}w{number}w", Box(left, top, left + 3 * size, top + size)
+        lines.append(Line(text, 0.9, box, (Word(text, 0.9, box),), block))
+    page = Page("a.png", 1, 1200, 1000, tuple(lines))
+    for copy in (export("markdown", [page]).decode(), " ".join(word(page).element.xpath("//w:t/text()"))):
+        assert sorted(map(int, re.findall(r"w(\d+)w", copy))) == list(range(len(lines)))

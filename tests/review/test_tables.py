@@ -108,3 +108,9 @@ def test_each_dropped_page_is_read_and_filed_by_the_profile_that_suits_it(start,
     assert [(line["profile"], line["language"]) for line in lines] == [("tibetan", "bo"), ("vietnamese", "vi")]
     assert sorted(label.parent.name for label in tmp_path.glob("work/datasets/*/*.gt.txt")) == ["tibetan", "vietnamese"]
     assert b'LANG="bo"' in batch.get("/export?format=alto").content
+
+
+def test_over_http_a_file_with_no_table_says_so(api, draw):
+    files = {"file": ("a.png", draw("a.png", "Xin chào").read_bytes())}
+    answer = api.post("/api/read", files=files, data={"format": "xlsx", "tables": True})
+    assert (answer.status_code, answer.json()["detail"]) == (422, "a.png: no table was found")

@@ -67,13 +67,13 @@ class Job(Struct, kw_only=True):
 
     def _check_file(self, is_batch: bool) -> None:
         """Refuse now what would otherwise fail, or do harm, after hours of reading."""
-        form = self.writer.format
-        if form.one_page and is_batch:
-            raise UsageError(f"a {form.suffix} file holds one page: give a folder as --output, as in out/")
+        chosen = self.writer.format
+        if chosen.one_page and is_batch:
+            raise UsageError(f"a {chosen.suffix} file holds one page: give a folder as --output, as in out/")
         if self.output:
             self.writer.protected.check(self.output, self.named)
-        elif form.binary and sys.stdout.isatty():
-            raise UsageError(f"{form.suffix} is not for a terminal: give --output")
+        elif chosen.binary and sys.stdout.isatty():
+            raise UsageError(f"{chosen.suffix} is not for a terminal: give --output")
 
     def _workers(self, is_batch: bool) -> Workers:
         if self.scheduler:

@@ -26,8 +26,8 @@ Fail = Callable[[HwrError], None]
 class Writer:
     """Writes items' pages in a format, and tells the format what it needs to know about each."""
 
-    def __init__(self, form: Format, context: Context, protected: Protected) -> None:
-        self.format, self.protected = form, protected
+    def __init__(self, chosen: Format, context: Context, protected: Protected) -> None:
+        self.format, self.protected = chosen, protected
         self._context = structs.replace(context, scan=self._scan_of, follows_failure=self._follows_failure)
         self._current: Scan
         self._after_failure: set[tuple[str, int]] = set()

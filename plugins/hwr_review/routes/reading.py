@@ -57,7 +57,7 @@ def describe_service(work: Work, request: Request) -> Service:
     return Service(
         profiles=[name for name in readers.profiles if has_token or name in readers.public],
         models=readers.models if has_token else {},
-        forms=[name for name in readers.forms if has_token or name in readers.public],
+        forms=[name for name in readers.others if has_token or name in readers.public],
         default=readers.default,
         formats=list(FORMATS),
         exports=[
@@ -85,7 +85,7 @@ def read(
     """Read every page of a file, and answer with an export. If a page fails, the request does."""
     public, profile = work.readers.public, profile or work.readers.default
     if not request.state.has_token and profile not in public and (others := set(profile.split("+")) - set(public)):
-        if others & {*work.readers.profiles, *work.readers.forms}:
+        if others & {*work.readers.profiles, *work.readers.others}:
             raise HTTPException(401, NO_TOKEN)
         raise hwr.ProfileError(f"unknown profile '{profile}'; this server has {', '.join(public)}")
     setup = work.readers.setup(profile)
