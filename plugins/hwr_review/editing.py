@@ -124,7 +124,9 @@ class Editor(NamedTuple):
             region = region.moved(np.fliplr(region.image), [[-1, 0, region.bounds.width], [0, 1, 0]])
         with self.readers.turns:
             [lines] = self._recognizer(sheet, None).read_regions([region.turned(turn)])
-        fresh = corrections.sheet_of(structs.replace(sheet.page, turn=turn, lines=tuple(lines), tables=()), sheet.upload)
+        fresh = corrections.sheet_of(
+            structs.replace(sheet.page, turn=turn, lines=tuple(lines), tables=()), sheet.upload
+        )
         with self.history.step(batch, self.author) as step:
             sheet = self.store.sheet(batch, page)
             kept = [corrections.outlined(sheet, entry) for entry in sheet.entries if entry.state == "confirmed"]

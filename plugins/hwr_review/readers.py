@@ -93,7 +93,11 @@ class Readers:
             return self.recognizer(model)
         if isinstance(reader, hwr.Panel) and profile in reader.recognizers:
             return type(reader)(reader.recognizers | {profile: self.recognizer(model)})
-        if profile and name in self.others and (profile == self.default_profile or None not in reader.profiles.values()):
+        if (
+            profile
+            and name in self.others
+            and (profile == self.default_profile or None not in reader.profiles.values())
+        ):
             return self._reader(name, model)
         return reader
 

@@ -125,7 +125,7 @@ def test_upload_correct_kill_restart_export_and_teach(page, draw, tmp_path):
         expect(page.locator("#job-outcome")).to_contain_text("digits-1 has learnt from 3 lines", timeout=120_000)
         expect(page.locator("#reread-form select")).to_have_value("digits-1")
         page.click("#reread-form button")
-        expect(page.locator("#job-outcome")).to_contain_text("0 lines read differently with digits-1")
+        expect(page.locator("#job-outcome")).to_contain_text("Every line reads the same with digits-1")
         with server.client() as client:
             assert client.post_file(scan.read_bytes(), profile="digits-1", format="text").startswith(b"2024")
 
@@ -382,7 +382,7 @@ def test_a_dropped_folder_is_read_past_a_stray_file_then_renamed_and_deleted(pag
     assert saved_texts(page, server) == ["2024", "365", "1789"]
     page.reload()
     page.click("#open-files")
-    expect(page.locator("#file-list")).to_contain_text("notes.jsonl: not a")
+    expect(page.locator("#file-list li", has_text="notes.jsonl")).to_contain_text("not a PNG")
 
     page.goto(home_of(server))
     page.fill("#batch-search", "so diem")
