@@ -9,11 +9,12 @@ import cv2
 import numpy as np
 
 from hwr import Box, Grey
-from hwr_imaging.chance import Random, between, happens, spread
+from hwr_imaging.chance import Random, between, happens, pick, spread
 from hwr_layout.bands import band_of, ink_in
 from hwr_layout.courses import Course
 from hwr_layout.pyramid import Pyramid
 from recipes.common import data
+from recipes.common.unreadable import crossed
 
 _ROOMINESS = 1.2
 """The finder's height of a line, in heights of its digits."""
@@ -54,6 +55,11 @@ class Cell(NamedTuple):
         own = (np.minimum(rows, rows[::-1]) / 3).clip(0, 1)[:, None]
         paper[above:-below] += own * (self.image - paper[above:-below])
         left, top, right, bottom = self.box
+        if happens(rng, 0.2):  # clerks marked those who had died
+            size, middle = self.box.height * rng.uniform(0.3, 0.6), above + (top + bottom) / 2
+            aside = [(left - size, middle), (right + size, middle), (right + size, middle + size)]
+            place = rng.normal(pick(rng, [*aside, ((left + right) / 2, middle + 4 * size)]), size / 5)
+            paper *= 1 - crossed(rng, np.zeros(paper.shape, np.uint8), place, size, 1) * rng.uniform(0.15, 0.7) / 255
         return self._replace(
             image=paper.clip(0, 255).astype(np.uint8), box=Box(left, top + above, right, bottom + above)
         )

@@ -64,6 +64,14 @@ def walled(rng: Random, strip: Grey) -> Grey:
     return strip
 
 
+def crossed(rng: Random, canvas: Grey, middle: Floats, size: float, thickness: int) -> Grey:
+    """With a quick + or ×, whose arms are about `size` long."""
+    upright = rng.normal(np.pi / 2 + 0.2, 0.2)
+    angles = (upright, rng.normal(0, 0.15)) if happens(rng, 0.7) else rng.normal((0.9, 2.3), 0.15)
+    arms = (np.outer([-1, 0, 1] * rng.uniform(0.6, 1.3, 3), [np.cos(angle), np.sin(angle)]) for angle in angles)
+    return pen.trace(canvas, [middle + size * rng.normal(arm, 0.04) for arm in arms], thickness)
+
+
 def no_writing(rng: Random) -> tuple[Grey, str]:
     """A strip of specks, a stain, grain, a leader, rules or a drawing."""
     canvas = np.zeros((TALL, between(rng, 50, 420)), np.uint8)

@@ -198,6 +198,11 @@ def _page_sources(writer: Writer, real: list[Cell], cheques: Splicer, word: Draw
         strip, text = any_number(rng)
         return strip_of(unreadable.walled(rng, strip)), text
 
+    def cross(rng: Random) -> Example:
+        return unreadable.crossed(
+            rng, np.zeros((64, 64), np.uint8), np.full(2, 32.0), 24, between(rng, 2, 4)
+        ), UNREADABLE
+
     by_hand = [on_a_page(digit), on_a_page(pasted), on_a_page(penned)]
     sources = [
         Source(30, found, _as_cheque_labels, [found]),
@@ -210,6 +215,7 @@ def _page_sources(writer: Writer, real: list[Cell], cheques: Splicer, word: Draw
         Source(3, on_a_page(cheques.excerpt), _as_cheque_labels, by_hand),
         Source(7, on_a_page(one_of(typed, typed, printed), is_print=True), None, [on_a_page(typed, is_print=True)]),
         Source(7, typed, None, [typed]),
+        Source(2, on_a_page(cross), None, [on_a_page(cross), *by_hand]),
         Source(3, on_a_page(word), None, [on_a_page(word), on_a_page(unreadable.no_writing), *by_hand]),
     ]
     return [source._replace(is_worn=True) for source in sources]
