@@ -41,7 +41,7 @@ _ROW, _WIDEST_STRIP = 512, 520
 ALPHABET = [*" %,-./0123456789đ", UNREADABLE]
 _UNLIKE_DIGITS = "ACEFHKLMNPRUVWXYacefhkmnpruvwxy"
 """Alone or next to a number, any other letter may well be a digit."""
-_LIKE_DIGITS = "lllIIOooSSsBZzggqbGDTAốôổ"
+_LIKE_DIGITS = "llllllIIOooSSsBZzggqbGDTAốôổ"
 
 
 def _as_cheque_labels(symbol: str) -> str:
@@ -213,7 +213,7 @@ def _page_sources(writer: Writer, real: list[Cell], cheques: Splicer, word: Draw
         Source(9, on_a_page(apart), str.strip, by_hand),
         Source(5, on_a_page(entered), None, [on_a_page(entered)]),
         Source(3, on_a_page(cheques.excerpt), _as_cheque_labels, by_hand),
-        Source(7, on_a_page(one_of(typed, typed, printed), is_print=True), None, [on_a_page(typed, is_print=True)]),
+        Source(12, on_a_page(one_of(typed, typed, typed, printed), is_print=True), None, [on_a_page(typed, is_print=True)]),
         Source(7, typed, None, [typed]),
         Source(2, on_a_page(cross), None, [on_a_page(cross), *by_hand]),
         Source(3, on_a_page(word), None, [on_a_page(word), on_a_page(unreadable.no_writing), *by_hand]),
