@@ -46,8 +46,8 @@ class _Limits(NamedTuple):
 class ImageReader(Reader):
     """What `hwr.load` gives. Besides scans it takes paths, bytes, PIL images and arrays."""
 
-    def read(self, source: Source | Scan, watch: Watch | None = None) -> Page:
-        """Read one page. For a PDF or TIFF of several, use `read_all`."""
+    def read(self, source: Source | Scan | Region, watch: Watch | None = None) -> Page:
+        """Read one page. For a PDF or TIFF of several, use `read_all`. A region that is `upright` is not turned."""
         return self.read_view(View(source), watch)
 
     def read_all(self, sources: Iterable[Source | Scan] | str | os.PathLike[str] | bytes) -> Iterator[Page]:
@@ -149,7 +149,7 @@ class Recognizer(ImageReader):
 def read_upright(survey: Survey, turns: Sequence[int], read: ReadSurvey) -> Outcome:
     """The reading as the steps found the page to lie, unless that is poor and another is good and far better."""
     first = read(survey, None)
-    if survey.whole.level == "glyph" or _reads_well(first):
+    if survey.whole.level == "glyph" or survey.whole.upright or _reads_well(first):
         return first
     for turn in (0, *turns):
         is_tried = turn == first.turn and not first.mirrored

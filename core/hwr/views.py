@@ -3,20 +3,21 @@
 import os
 
 from hwr.errors import InputError
-from hwr.inputs.images import Source, load_image, name_of
+from hwr.inputs.images import Source, load_image
 from hwr.inputs.scans import Scan, scans_of
 from hwr.pipeline import Survey
+from hwr.regions import Region
 from hwr.results import Level
 
 
 class View:
-    def __init__(self, source: Source | Scan) -> None:
+    def __init__(self, source: Source | Scan | Region) -> None:
         if isinstance(source, str | os.PathLike | bytes):
             source, *others = scans_of(source)
             if others:
                 raise InputError(f"{source.source} has {len(others) + 1} pages: read it with read_all")
         self._source = source
-        self.name, self.number = (source.source, source.page) if isinstance(source, Scan) else (name_of(source), 1)
+        self.name, self.number = (source.source, source.page) if isinstance(source, Scan) else ("<image>", 1)
         self._surveys: list[tuple[int | None, Survey]] = []
 
     def survey(self, detail: int | None, level: Level) -> Survey:
@@ -25,7 +26,10 @@ class View:
             if survey.whole.level == level and (decoded_for == detail or self._is_same(survey, detail)):
                 return survey
         source = self._source
-        whole = source.region(detail, square=True) if isinstance(source, Scan) else load_image(source, square=True)
+        if isinstance(source, Scan):
+            whole = source.region(detail, square=True)
+        else:
+            whole = source if isinstance(source, Region) else load_image(source, square=True)
         self._surveys.append((detail, Survey(whole.replace(level=level))))
         return self._surveys[-1][1]
 

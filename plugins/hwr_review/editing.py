@@ -122,10 +122,15 @@ class Editor(NamedTuple):
         turn, region = (sheet.page.turn + degrees) % 360, self.pictures.grey(sheet)
         if sheet.page.mirrored:
             region = region.moved(np.fliplr(region.image), [[-1, 0, region.bounds.width], [0, 1, 0]])
+        stored = self.store.batch(batch)
+        reader = self.readers.reader(stored.setup.reader, stored.model)
         with self.readers.turns:
-            [lines] = self._recognizer(sheet, None).read_regions([region.turned(turn)])
+            read = (reader if isinstance(reader, hwr.ImageReader) else self._recognizer(sheet, None)).read(
+                region.turned(turn).replace(upright=True)
+            )
         fresh = corrections.sheet_of(
-            structs.replace(sheet.page, turn=turn, lines=tuple(lines), tables=()), sheet.upload
+            structs.replace(sheet.page, turn=turn, lines=read.lines, tables=read.tables, profile=read.profile),
+            sheet.upload,
         )
         with self.history.step(batch, self.author) as step:
             sheet = self.store.sheet(batch, page)

@@ -213,7 +213,9 @@ def _page_sources(writer: Writer, real: list[Cell], cheques: Splicer, word: Draw
         Source(9, on_a_page(apart), str.strip, by_hand),
         Source(5, on_a_page(entered), None, [on_a_page(entered)]),
         Source(3, on_a_page(cheques.excerpt), _as_cheque_labels, by_hand),
-        Source(12, on_a_page(one_of(typed, typed, typed, printed), is_print=True), None, [on_a_page(typed, is_print=True)]),
+        Source(
+            12, on_a_page(one_of(typed, typed, typed, printed), is_print=True), None, [on_a_page(typed, is_print=True)]
+        ),
         Source(7, typed, None, [typed]),
         Source(2, on_a_page(cross), None, [on_a_page(cross), *by_hand]),
         Source(3, on_a_page(word), None, [on_a_page(word), on_a_page(unreadable.no_writing), *by_hand]),

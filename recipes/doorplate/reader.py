@@ -141,7 +141,8 @@ def recipe(materials: Materials) -> Recipe:
         """Digits that stood one under another, as the finder sets them side by side."""
         sign, boxes = street.stacked(rng)
         tiles = [_cut_out(rng, sign._replace(box=box), False)[0] for box in boxes]
-        return np.hstack([cv2.resize(tile, (tile.shape[1] * HEIGHT // len(tile), HEIGHT)) for tile in tiles]), sign.text
+        row = np.hstack([cv2.resize(tile, (tile.shape[1] * HEIGHT // len(tile), HEIGHT)) for tile in tiles])
+        return ~row if happens(rng, 0.5) else row, sign.text
 
     real, drawn = framed(street.real), framed(street.drawn, 0.25)
     shuffled, mosaic = framed(shuffler.within_photo), framed(shuffler.across_photos)

@@ -17,7 +17,7 @@ from hwr_reader.decoding.language import PREFIX
 from hwr_reader.decoding.slots import Runs
 from hwr_reader.network import LineNetwork
 
-_WEIGHTS = (0.3, 0.4, 0.5)
+_WEIGHTS = (0.3, 0.4)
 _WORD_WEIGHTS = (0.1, 0.2, 0.3, 0.4, 0.5)
 """More weight on words, or less on spelling, suits prose a little better, but harms foreign names."""
 _NEUTRAL_COSTS = (2.5, 3.5)
