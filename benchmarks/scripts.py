@@ -49,7 +49,11 @@ def _timed(reader: hwr.ImageReader, source: hwr.Source) -> tuple[hwr.Page | None
 
 
 @app.command()
-def choice(sets: Sets, limit: Annotated[int, typer.Option(help="The most samples of one set.")] = 100) -> None:
+def choice(
+    sets: Sets,
+    only: Annotated[str, typer.Option(help="Score the groups whose name holds this.")] = "",
+    limit: Annotated[int, typer.Option(help="The most samples of one set.")] = 100,
+) -> None:
     """With no profile. Where the label is empty, no text is right too, whichever profile gave it."""
     chooser, named = hwr.load(), {name: hwr.load(name) for name in ("vietnamese", "tibetan", "digits", "doorplate")}
     for recognizer in named.values():  # nets are loaded on first use
@@ -57,7 +61,7 @@ def choice(sets: Sets, limit: Annotated[int, typer.Option(help="The most samples
         recognizer.read(recognizer.profile.sample.image)
         chooser.read(recognizer.profile.sample.image)
     print_row(["set", "samples", "right", "otherwise", "time"], is_header=True)
-    for group, names in GROUPS.items():
+    for group, names in ((group, names) for group, names in GROUPS.items() if only in group):
         whole = Counter[str]()
         for name in names:
             profile, tally, others = name.partition("/")[0], Counter[str](), Counter[str]()

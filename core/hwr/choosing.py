@@ -24,8 +24,10 @@ _HEIGHTS = 5
 _FEWEST_LINES, _MOST_LINES = 2, 16
 _LEAD = 25
 """In ink: about a dozen letters. A profile that has explained this much less than the best is shown no more."""
-_PROSE = 30
-"""Characters that make a page of an image, whatever it looks like. Read plainly, they spare the other finders."""
+_PROSE, _PAGE, _SHEET = 30, 300, 0.7
+"""Characters that spare the other finders, if they are read plainly: in a picture this much like paper, and in any."""
+_SURE_SIGN, _LARGER = 0.65, 1.8
+"""A number outranks the words beside it if it has this fit and is this much larger, as a letter's date is not."""
 _GOLDEN = 0.618
 """Steps of this share visit all parts of a page soonest."""
 
@@ -45,17 +47,19 @@ class Chooser(Panel):
     def choose(self, view: View) -> str:
         """A profile's name, or none where nothing is written."""
         found: dict[str, Verdict] = {}
+        paper = 0.0
         for name, verdict in self._best_of_each_group(view, None):
-            if verdict.fit >= _PLAIN and verdict.amount >= _PROSE:
+            paper = paper if found else paper_likeness(view.pixels)
+            if verdict.fit >= _PLAIN and verdict.amount >= (_PROSE if paper >= _SHEET else _PAGE):
                 return name
             found[name] = verdict
-        paper = paper_likeness(self._survey(view, self.recognizers).whole.image)
         if any(verdict.is_light and verdict.fit >= _LEAST_FIT for verdict in found.values()):
             paper = min(paper, 0)
         scores = {name: _score(verdict, self.recognizers[name].profile, paper) for name, verdict in found.items()}
         if scores[best := max(scores, key=scores.__getitem__)] >= _SUITS:
-            return best
-        if not any(verdict.ink for name, verdict in found.items() if self.recognizers[name].profile.order != "score"):
+            scenes = (name for name in found if self.recognizers[name].profile.material == "scene")
+            return next((name for name in scenes if paper < _SHEET and _is_sign(found[name], found[best])), best)
+        if not any(verdict.ink for verdict in found.values() if not verdict.is_ranked):
             return ""
         for turn in (0, 180, 90, 270):
             for name, verdict in self._best_of_each_group(view, turn):
@@ -91,17 +95,22 @@ def _verdicts(survey: Survey, group: Mapping[str, Recognizer]) -> dict[str, Verd
     verdicts = {name: Verdict(recognizer) for name, recognizer in group.items()}
     running = list(group)
     count = group[running[0]].pipeline.find(survey)
-    for tasted, number in enumerate(
-        sorted(range(count), key=lambda n: (n - count // 2) * _GOLDEN % 1)[:_MOST_LINES], 1
-    ):
+    scattered = sorted(range(count), key=lambda number: (number - count // 2) * _GOLDEN % 1)
+    for tasted, number in enumerate(scattered[:_MOST_LINES], 1):
         for name in running:
-            verdicts[name].taste(group[name].pipeline.cut(survey, [number]), _HEIGHTS)
+            verdicts[name].taste(group[name].pipeline.cut(survey, [number]), _HEIGHTS, tasted / count)
         leader = max(verdicts.values(), key=lambda verdict: verdict.fit)
         if tasted >= _FEWEST_LINES:
             running = [name for name in running if (leader.fit - verdicts[name].fit) * leader.ink < _LEAD]
-            if len(running) == 1 and leader.amount >= _PROSE:
+            if len(running) == 1 and leader.fit >= _PLAIN and leader.amount >= _PROSE:
                 break
     return verdicts
+
+
+def _is_sign(scene: Verdict, writing: Verdict) -> bool:
+    """Whether the writing is only the words beside a sign's number. More numbers would make it a sheet of them."""
+    is_wordy = len(writing.alphabet) > len(scene.alphabet) and scene.amount < writing.amount < _PAGE
+    return is_wordy and scene.fit >= _SURE_SIGN and scene.size >= _LARGER * writing.size
 
 
 def _score(verdict: Verdict, profile: Profile, paper: float) -> float:

@@ -5,7 +5,7 @@ of the ink that it reads surely. That needs no training, and means the same for 
 """
 
 from collections.abc import Mapping, Sequence
-from statistics import fmean
+from statistics import fmean, median
 from typing import Self
 
 import cv2
@@ -37,8 +37,12 @@ class Verdict:
         self.ink = 0.0
         """In upright edges as long as the line is high."""
         self.explained = 0.0
+        self.is_ranked = recognizer.profile.order == "score"
+        """Its lines are rival guesses at one place, so the best speaks for all."""
+        self._offered, self._share = 0.0, 1.0
         self.is_light = False
         """Its best guess is at light writing on a dark ground."""
+        self._widths: list[float] = []
         self.characters: list[tuple[str, float]] = []
 
     @property
@@ -48,34 +52,51 @@ class Verdict:
 
     @property
     def amount(self) -> float:
-        """How many characters it can be expected to have read right."""
-        return sum(confidence for _, confidence in self.characters)
+        """How many characters it can be expected to read right in all the writing."""
+        return sum(confidence for _, confidence in self.characters) / self._share
 
-    def taste(self, cuts: Sequence[Cut], heights: float) -> Self:
-        """Read a piece of each line that is so many times as wide as it is high. A pattern needs all of it."""
+    @property
+    def size(self) -> float:
+        """The usual width of a symbol, in the source's pixels."""
+        return median(self._widths or [0])
+
+    def taste(self, cuts: Sequence[Cut], heights: float, share: float = 1.0) -> Self:
+        """Read a piece of each line that is so many times as wide as it is high. A pattern needs all of it.
+
+        With these, it has been offered this `share` of all the lines.
+        """
         pattern = self._recognizer.own_pattern
         pieces = [cut if pattern else _piece(cut, heights) for cut in cuts]
-        return self.add(self._recognizer.pipeline.spell(pieces, pattern))
+        self.add(self._recognizer.pipeline.spell(pieces, pattern))
+        if self.ink and not self.is_ranked:
+            self._offered += sum(_ink_of(cut.line).sum() for cut in cuts)
+            self._share = share * min(1.0, self.ink / self._offered)
+        return self
 
     def add(self, spelt: Sequence[Spelt]) -> Self:
-        if self._recognizer.profile.order == "score":  # these are rival guesses at one place, so the best speaks
-            spelt = [each for each in spelt if _merit(each) > self.explained]
-            for best in (spelt := sorted(spelt, key=_merit)[-1:]):
-                self.ink, self.explained, self.characters = 1.0, _merit(best), []
+        if self.is_ranked:
+            spelt = sorted((each for each in spelt if _merit(each) > self.explained), key=_merit)[-1:]
+            for best in spelt:
+                self.ink, self.explained, self.characters, self._widths = 1.0, _merit(best), [], []
                 self.is_light = bool(np.median(best.line.image) < _GROUND * best.line.image.mean())
         else:
             for each in spelt:
-                ink = ink_along(each.line) * (1 - each.line.least_confidence)
+                ink = _ink_of(each.line)
                 self.ink += float(ink.sum())
                 self.explained += float(ink @ sureness_along(each))
+        for each in spelt:
+            start, step = each.line.place([0, 1])
+            extents = (symbol.extent for symbol in each.symbols if symbol.extent and symbol.text.isalnum())
+            self._widths += [abs(step - start) * (right - left) for left, right in extents]
         written = (s for each in spelt for s in each.symbols if s.text not in (" ", UNREADABLE))
         self.characters += [(character, symbol.confidence) for symbol in written for character in symbol.text]
         return self
 
     def could_take_over(self, other: "Verdict") -> bool:
         """Whether it is a specialist in what the other has read."""
-        covered = sum(confidence for character, confidence in other.characters if character in self.alphabet)
-        return _NARROWER * len(self.alphabet) <= len(other.alphabet) and covered >= _COVERED * other.amount > 0
+        foreign = sum(confidence for character, confidence in other.characters if character not in self.alphabet)
+        is_covered = foreign < (1 - _COVERED) * sum(confidence for _, confidence in other.characters)
+        return is_covered and _NARROWER * len(self.alphabet) <= len(other.alphabet)
 
 
 def best_of(verdicts: Mapping[str, Verdict]) -> str:
@@ -102,6 +123,11 @@ def sureness_along(spelt: Spelt) -> Floats:
             columns = slice(max(0, int(left) - 1), max(0, int(right) + 1))
             sureness[columns] = -1 if symbol.text == UNREADABLE else symbol.confidence
     return sureness
+
+
+def _ink_of(line: Region) -> Floats:
+    """It counts for less where the finder doubts that it is writing."""
+    return ink_along(line) * (1 - line.least_confidence)
 
 
 def _piece(cut: Cut, heights: float) -> Cut:

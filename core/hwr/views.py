@@ -2,6 +2,7 @@
 
 import os
 
+from hwr.arrays import Grey
 from hwr.errors import InputError
 from hwr.inputs.images import Source, load_image
 from hwr.inputs.scans import Scan, scans_of
@@ -32,6 +33,11 @@ class View:
             whole = source if isinstance(source, Region) else load_image(source, square=True)
         self._surveys.append((detail, Survey(whole.replace(level=level))))
         return self._surveys[-1][1]
+
+    @property
+    def pixels(self) -> Grey:
+        """As they were first decoded."""
+        return self._surveys[0][1].whole.image
 
     def _is_same(self, survey: Survey, detail: int | None) -> bool:
         """A JPEG is halved for as long as its shorter side keeps `detail` pixels."""

@@ -60,6 +60,15 @@ def test_an_unknown_script_is_not_guessed_at(cli):
     assert "none of the profiles" in result.stderr
 
 
+def test_a_sign_with_words_beside_its_number_is_a_door_plate(chooser):
+    wall = Image.new("L", (900, 700), 150)
+    pen = ImageDraw.Draw(wall)
+    pen.rectangle((200, 150, 720, 520), 40)
+    pen.text((240, 170), "314", 235, ImageFont.truetype(LATIN, 140))
+    pen.text((240, 370), "Department of Chemistry\nVisitors report to reception", 235, ImageFont.truetype(LATIN, 32))
+    assert chooser.read(wall).profile == "doorplate"
+
+
 def test_a_page_upside_down_is_still_known(chooser):
     assert chooser.read(printed([GREETING, GREETING]).rotate(180)).profile == "tibetan"
 

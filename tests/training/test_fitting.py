@@ -150,3 +150,11 @@ def test_without_the_extra_it_says_what_to_install(profile, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(hwr.MissingExtraError, match=r"\[train\]"):
         hwr.train(profile, [sample("lox")], steps(1))
+
+
+def test_a_right_to_left_reader_learns_real_lines_as_they_are_shown(profile, model):
+    leftward = hwr.load_profile(profile).changed({"direction": "rtl"})
+    lines = [sample(shown, label) for shown, label in [("(lox", "lox)"), ("(xol", "xol)"), ("(oxo", "oxo)")]]
+    tuned = hwr.train(leftward, lines, steps(80), model)
+    assert {"(", ")"} <= set(symbols(tuned))
+    assert read(tuned, "(lox") == "lox)"
