@@ -1,5 +1,6 @@
 """Draws the example pictures from open fonts: python -m examples.draw FONTS, as fetch_fonts.sh fills it."""
 
+import csv
 import sys
 from pathlib import Path
 
@@ -39,6 +40,26 @@ def notebook(fonts: Path) -> Image.Image:
     return paper.rotate(14, Image.Resampling.BICUBIC, expand=True, fillcolor=(120, 88, 60))
 
 
+def score_sheet(printed: Path, written: Path) -> Image.Image:
+    """The cells of marks.csv: a printed form that was filled in by hand, and lies askew."""
+    heading, *rows = csv.reader((HERE / "marks.csv").read_text(encoding="utf-8").splitlines())
+    xs, ys = [50, 120, 420, 550, 680, 810, 940], range(120, 121 + 56 * (len(rows) + 1), 56)
+    paper = Image.new("RGB", (990, ys[-1] + 50), (246, 244, 236))
+    pen, rng = ImageDraw.Draw(paper), np.random.default_rng(0)
+    pen.text((495, 65), "BẢNG ĐIỂM LỚP 6A", "black", ImageFont.truetype(printed, 34), anchor="mm")
+    for ends in [*((xs[0], y, xs[-1], y) for y in ys), *((x, ys[0], x, ys[-1]) for x in xs)]:
+        pen.line(ends, (60, 60, 60), 2)
+    for top, row in zip(ys, [heading, *rows], strict=False):
+        for left, right, text in zip(xs, xs[1:], row, strict=False):
+            middle = np.array([(left + right) / 2, top + 28])
+            if row is heading or left == xs[0]:
+                pen.text(tuple(middle), text, "black", ImageFont.truetype(printed, 25), anchor="mm")
+            else:
+                place = tuple(middle + rng.normal(0, (9, 3)))
+                pen.text(place, text, (30, 40, 120), ImageFont.truetype(written, 34), anchor="mm")
+    return paper.rotate(-5, Image.Resampling.BICUBIC, expand=True, fillcolor=(120, 88, 60))
+
+
 def door(name: str, font: Path) -> None:
     wall = Image.new("RGB", (640, 480), (205, 185, 150))
     pen = ImageDraw.Draw(wall)
@@ -64,6 +85,7 @@ def main(fonts: Path) -> None:
     note("tibetan.jpg", font("Jomolhari*"), 48, 90, ruled=False)
     note("digits.jpg", font("PatrickHand*"), 56, 84, ruled=True)
     photograph(notebook(fonts), "notebook.jpg")
+    photograph(score_sheet(font("LiberationSerif-Regular.*"), font("PatrickHand*")), "marks.jpg")
     door("doorplate.jpg", font("LiberationSans-Bold.*"))
 
 

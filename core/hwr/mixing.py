@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import structs
 
 from hwr.arrays import Floats
+from hwr.constraints import Constraint
 from hwr.outcomes import Outcome, Spelt, outcome_of
 from hwr.panels import Panel
 from hwr.pipeline import Cut, Survey, Watch
@@ -16,6 +17,7 @@ from hwr.readings import Symbol
 from hwr.recognizer import Recognizer, page_of, read_upright
 from hwr.results import Page
 from hwr.suiting import Verdict, best_of, ink_along, sureness_along
+from hwr.tables import by_columns
 from hwr.views import View
 
 _HEIGHTS = 2
@@ -53,7 +55,12 @@ class Mixer(Panel):
     def _read_survey(self, survey: Survey, is_worth: Callable[[Outcome], bool] | None) -> Outcome:
         numbers = range(self._first.pipeline.find(survey))
         lines = ({name: self._cuts(each, survey, n) for name, each in self.recognizers.items()} for n in numbers)
-        return outcome_of(survey.whole.box, [spelt for cuts in lines for spelt in self._read_line(cuts)])
+        spelt = [each for cuts in lines for each in self._read_line(cuts)]
+        return outcome_of(survey.whole.box, by_columns(spelt, self._respell))
+
+    def _respell(self, spelt: Spelt, constraint: Constraint | None) -> Spelt:
+        recognizer = self.recognizers[spelt.name]
+        return spelt if recognizer.constraint else recognizer.pipeline.respell(spelt, constraint)
 
     def _cuts(self, recognizer: Recognizer, survey: Survey, number: int) -> list[Cut]:
         pipeline, level = recognizer.pipeline, survey.whole.level

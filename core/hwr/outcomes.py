@@ -12,7 +12,7 @@ from hwr.placing import Placement, extent_in, lie_of, placed, with_outline
 from hwr.profiles import Profile
 from hwr.readings import UNREADABLE, Reading
 from hwr.regions import Region
-from hwr.results import Box, Line
+from hwr.results import Box, Line, Table
 from hwr.words import make_line, tempered
 
 _SAME_PLACE = 0.5  # of the smaller box's area
@@ -37,6 +37,7 @@ class Outcome(NamedTuple):
     """Of every symbol read. Ink that came out as U+FFFD, or as nothing, counts as one of 0."""
     turn: int
     mirrored: bool
+    tables: tuple[Table, ...] = ()
 
 
 def outcome_of(page: Box, spelt: Sequence[Spelt]) -> Outcome:
@@ -51,7 +52,9 @@ def outcome_of(page: Box, spelt: Sequence[Spelt]) -> Outcome:
     lines = _best_first(scored) if is_ranked else tempered([line for _, line in scored])
     if not is_ranked and 2 * sum(line.rtl for line in lines) > len(lines):
         lines = from_the_right(lines)
-    return Outcome(lines, confidences, *lie_of([each.line for each in spelt]))
+    tables = {each.line.block: each.line.table for each in spelt if each.line.table}
+    written = tuple(tables[block] for block in dict.fromkeys(line.block for line in lines) if block in tables)
+    return Outcome(lines, confidences, *lie_of([each.line for each in spelt]), written)
 
 
 def _line_of(spelt: Spelt, page: Box) -> Line | None:
@@ -59,6 +62,8 @@ def _line_of(spelt: Spelt, page: Box) -> Line | None:
         return (_of_glyphs if spelt.glyphs else _of_extents)(spelt, spans, page)
 
     line = make_line(spelt.symbols, locate, spelt.profile.word_ends, spelt.line.block)
+    if line and spelt.line.cell:
+        line = structs.replace(line, cell=spelt.line.cell)
     if line and spelt.profile.direction == "rtl":
         line = structs.replace(line, rtl=True, baseline=line.baseline[::-1])
     if line and spelt.name:

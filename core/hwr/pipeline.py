@@ -14,6 +14,7 @@ from hwr.readings import UNREADABLE, Reading, Symbol
 from hwr.regions import Region
 from hwr.results import Level
 from hwr.steps import GlyphClassifier
+from hwr.tables import by_columns
 
 Watch: TypeAlias = Callable[[str, Any], None]
 """Is told each step's name and the batch that it gave."""
@@ -80,7 +81,8 @@ class Pipeline:
         watch = watch or _unwatched
 
         def outcomes(cuts: list[list[Cut]]) -> list[Outcome]:
-            spelt = iter(self.spell([cut for of_input in cuts for cut in of_input], constraint, watch))
+            every = self.spell([cut for of_input in cuts for cut in of_input], constraint, watch)
+            spelt = iter(every if constraint else by_columns(every, self.respell))
             pairs = zip(inputs, cuts, strict=True)
             return [outcome_of(survey.whole.box, [next(spelt) for _ in of_input]) for survey, of_input in pairs]
 
@@ -140,6 +142,14 @@ class Pipeline:
             else:
                 spelt.append(Spelt(cut.line, self.profile, next(of_lines)))
         return spelt
+
+    def respell(self, spelt: Spelt, constraint: Constraint | None) -> Spelt:
+        """The same line under another constraint."""
+        from hwr.constraints.spelling import spell
+
+        if spelt.glyphs and constraint:
+            return spelt._replace(symbols=spell(spelt.symbols, constraint))
+        return spelt._replace(symbols=self.spell([Cut(spelt.line)], constraint)[0].symbols)
 
     def _line(self, survey: Survey, route: _Route, number: int) -> Region:
         if (key := (route.cuts_as, number)) not in survey.lines:

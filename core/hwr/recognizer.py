@@ -153,7 +153,7 @@ def read_upright(survey: Survey, turns: Sequence[int], read: ReadSurvey) -> Outc
         return first
     for turn in (0, *turns):
         is_tried = turn == first.turn and not first.mirrored
-        if is_tried or (len(first.lines) > _FEW_LINES and (turn - first.turn) % 180):
+        if is_tried or (len(first.lines) > _FEW_LINES and not first.tables and (turn - first.turn) % 180):
             continue
         other = read(Survey(survey.whole.turned(turn).replace(upright=True)), _reads_well)
         # The page as it lies needs no margin: a finder may well mistake a script that it has never met.
@@ -164,7 +164,16 @@ def read_upright(survey: Survey, turns: Sequence[int], read: ReadSurvey) -> Outc
 
 def page_of(view: View, size: Box, outcome: Outcome) -> Page:
     lines = tuple(outcome.lines)
-    return Page(view.name, view.number, size.width, size.height, lines, outcome.turn, mirrored=outcome.mirrored)
+    return Page(
+        view.name,
+        view.number,
+        size.width,
+        size.height,
+        lines,
+        outcome.turn,
+        mirrored=outcome.mirrored,
+        tables=outcome.tables,
+    )
 
 
 def entries_of(lexicon: Lexicon | None) -> tuple[str, ...] | None:

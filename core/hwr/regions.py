@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from hwr.arrays import Floats, Grey
-from hwr.results import Box, Level
+from hwr.results import Box, Level, Table
 
 _IDENTITY = np.eye(3)
 _IDENTITY.flags.writeable = False
@@ -64,6 +64,10 @@ class Region(Struct, frozen=True, eq=False):
     """It is known to be the right way up and not mirrored, so no step need find that out."""
     red: Grey | None = None
     """The red channel of a whole input that has colour, in which red ink does not show. Moving a region drops it."""
+    table: Table | None = None
+    """The one that it lies in, which has its `block`. It is in the source's pixels."""
+    cell: tuple[int, int] | None = None
+    """Its row and column there."""
 
     @property
     def bounds(self) -> Box:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hwr import Floats, Grey, evenly_lit
 from hwr_imaging.rasters import closed
-from hwr_layout.courses import Course, Points
+from hwr_layout.courses import Course, Points, swapped
 from hwr_layout.pyramid import Pyramid
 
 ROWS = 48
@@ -16,6 +16,10 @@ WIDE_REACH = 1.5
 """A band this many times as high as its line holds all of the line's flourishes."""
 _OVERSHOOT = 0.5
 """In heights, at each end: room for a full stop or a capital's flourish."""
+_WALL, _STRAIGHT = 0.14, 1.1
+"""In heights: how far from its path a rule may have ink, and further than any letter's stroke runs along one."""
+_SOLID, _HANGING = 0.3, 0.2
+"""The share of a cell's darkest ink that makes a stroke, and of a stroke that must lie in the cell or on its line."""
 _FAINTEST = 0.08
 """Nothing that is less than this much darker than its paper is made black."""
 
@@ -28,23 +32,86 @@ class Band(NamedTuple):
     bottoms: Points
     """Where the two ends of each of those columns lie in the picture."""
 
+    @property
+    def pixel(self) -> float:
+        """The side of one, in the picture's."""
+        return float(abs(self.bottoms[0] - self.tops[0])) / len(self.ink)
 
-def band_of(picture: Pyramid, course: Course, reach: float = 1.0, rows: int = ROWS) -> Band:
-    """Its rows span `reach` heights of the line."""
+
+class Fence(NamedTuple):
+    """The sides of a table's cell that are ruled, in the page's frame."""
+
+    top: Points | None = None
+    bottom: Points | None = None
+    left: Points | None = None
+    right: Points | None = None
+
+
+def band_of(picture: Pyramid, course: Course, reach: float = 1.0, rows: int = ROWS, fence: Fence | None = None) -> Band:
+    """Its rows span `reach` heights of the line. The `fence` is erased, with what lies beyond it."""
+    band = shaded_band_of(picture, course, reach, rows, fence)
+    ink = stretched(band.ink, rows / reach)
+    if fence and course.length < course.height:  # beside a lone 1, the squares of the paper would make an H
+        ink *= cv2.dilate((ink > 110).view(np.uint8), np.ones((rows // 8 | 1,) * 2, np.uint8))
+    return band._replace(ink=ink)
+
+
+def shaded_band_of(
+    picture: Pyramid, course: Course, reach: float = 1.0, rows: int = ROWS, fence: Fence | None = None
+) -> Band:
+    """The same, with ink only as dark as it is."""
     step, room = course.height * reach / rows, _OVERSHOOT * course.height
     knots = np.concatenate([[course.start - room], course.points[1:-1], [course.end + room]])
     xs = np.arange(knots[0].real + step / 2, knots[-1].real, step)
-    middles = course.frame.in_picture(xs + 1j * np.interp(xs, knots.real, knots.imag))
-    grey = picture.band(middles, course.frame.down * step, rows)
+    ys = np.interp(xs, knots.real, knots.imag)
+    grey = picture.band(course.frame.in_picture(xs + 1j * ys), course.frame.down * step, rows)
     path, half = course.frame.in_picture(knots), course.frame.down * step * rows / 2
-    ink = ink_in(~grey if course.is_light else grey, rows / reach)
+    ink = _darkness(~grey if course.is_light else grey, rows / reach)
+    if fence:
+        tops = ys - step * (rows - 1) / 2
+        sides = (at if at is None else (at - xs[0] - 1j * np.interp(at.real, xs, tops)) / step for at in fence)
+        _erase(ink, Fence(*sides), rows / reach)
     return Band(ink, (knots.real - knots[0].real) / step, path - half, path + half)
 
 
 def ink_in(grey: Grey, line_height: float) -> Grey:
+    return stretched(_darkness(grey, line_height), line_height)
+
+
+def _darkness(grey: Grey, line_height: float) -> Grey:
     stroke = round(line_height / 6.5)
     paper = cv2.blur(closed(grey, 2 * stroke + 1, 2 * stroke + 1), (stroke | 1, stroke | 1))
-    return stretched(~evenly_lit(grey, paper), line_height)
+    return ~evenly_lit(grey, paper)
+
+
+def _erase(ink: Grey, fence: Fence, line_height: float) -> None:
+    """The `fence` is in the band's pixels. What is not well within it goes too, unless it hangs on the line."""
+    paper, reach = int(np.quantile(ink[::2, ::2], 0.4)), round(_WALL * line_height)
+    is_own = np.ones(ink.shape, bool)
+    for side, outward, is_upright in zip(fence, (-1, 1, -1, 1), (False, False, True, True), strict=True):
+        if side is not None:
+            shades, own, path = (ink.T, is_own.T, swapped(side)) if is_upright else (ink, is_own, side)
+            ys = np.rint(np.interp(range(shades.shape[1]), path.real, path.imag)).astype(int)
+            if ys.max() > -reach and ys.min() < len(shades) + reach:
+                near = (ys + np.arange(-reach, reach + 1)[:, None]).clip(0, len(shades) - 1), np.arange(len(ys))
+                shades[near] = _without_rule(shades[near], paper, line_height)
+            own &= outward * (np.arange(len(shades))[:, None] - ys) < -reach
+    is_ink = ink > paper + _SOLID * (int(ink[is_own].max(initial=paper)) - paper)
+    count, labels = cv2.connectedComponents(is_ink.view(np.uint8))
+    margin = round(_OVERSHOOT * line_height)
+    is_own[reach:-reach, margin:-margin] = True
+    hangs = np.bincount(labels[is_own & is_ink], minlength=count) > _HANGING * np.bincount(labels.ravel())
+    ink[~is_own & (cv2.dilate(hangs.take(labels.astype(int)).view(np.uint8), np.ones((5, 5), np.uint8)) == 0)] = paper
+
+
+def _without_rule(strip: Grey, paper: int, line_height: float) -> Grey:
+    """It runs along the strip. A stroke that crosses it stays whole."""
+    thick, long = np.ones((3, 1), np.uint8), np.ones((1, round(_STRAIGHT * line_height) | 1), np.uint8)
+    rule = cv2.morphologyEx(cv2.dilate(strip, thick), cv2.MORPH_OPEN, long)
+    rest = cv2.addWeighted(strip, 1, rule, -1.3, 1.3 * paper)
+    edges = ((len(strip) // 2,) * 2, (0, 0))
+    bridged = cv2.morphologyEx(np.pad(rest, edges), cv2.MORPH_CLOSE, np.ones((len(strip) * 2 // 3 | 1, 1), np.uint8))
+    return cv2.min(strip, bridged[len(strip) // 2 :][: len(strip)].clip(paper))
 
 
 def stretched(ink: Grey, line_height: float) -> Grey:

@@ -12,10 +12,17 @@ Points: TypeAlias = NDArray[np.complexfloating[Any, Any]]
 
 CORE = 0.3
 """The share of a line's height, about its middle, that the finder marks."""
+WORD_GAP = 0.7
+"""In heights. Parts that are nearer than this are one line."""
 _LEVEL = 0.35
 """In heights: how far above or below the end of a line its continuation may begin."""
 _ALIKE = 1.6
 """The largest ratio between the heights of two parts of one line."""
+
+
+def swapped(points: Points) -> Points:
+    """With x and y exchanged, so that what is written for rows serves for columns."""
+    return 1j * points.conj()
 
 
 class Course(NamedTuple):
@@ -33,6 +40,8 @@ class Course(NamedTuple):
     """It is lighter than its ground."""
     is_cut_off: bool = False
     """It runs out of the picture."""
+    tabular: float = 0.0
+    """How likely it is to lie in a table."""
 
     @property
     def start(self) -> complex:
@@ -43,6 +52,11 @@ class Course(NamedTuple):
         return complex(self.points[-1])
 
     @property
+    def middle(self) -> complex:
+        x = (self.start.real + self.end.real) / 2
+        return complex(x, np.interp(x, self.points.real, self.points.imag))
+
+    @property
     def length(self) -> float:
         return self.end.real - self.start.real
 
@@ -50,6 +64,14 @@ class Course(NamedTuple):
     def path(self) -> Points:
         """Its points in the picture."""
         return self.frame.in_picture(self.points)
+
+    def middle_in(self, frame: Frame) -> complex:
+        return self.middle if frame == self.frame else complex(frame.own(self.path).mean())
+
+    def between(self, left: float, right: float) -> Self:
+        xs = self.points.real
+        xs = np.concatenate([[left], xs[(left < xs) & (xs < right)], [right]])
+        return self._replace(points=xs + 1j * np.interp(xs, self.points.real, self.points.imag))
 
     def flipped(self, flips: int) -> Self:
         frame = self.frame.flipped(flips)
@@ -62,6 +84,7 @@ class Course(NamedTuple):
             height=self.height + share * (other.height - self.height),
             score=max(self.score, other.score),
             contrast=max(self.contrast, other.contrast),
+            tabular=max(self.tabular, other.tabular),
         )
 
 

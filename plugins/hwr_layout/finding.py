@@ -2,16 +2,18 @@
 
 import cmath
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
 from operator import not_
+from typing import NamedTuple
 
 import numpy as np
 
-from hwr_layout.courses import Course, Frame, joined
+from hwr_layout.courses import WORD_GAP, Course, Frame, joined
 from hwr_layout.orientation import flips_of, without_show_through
 from hwr_layout.pyramid import Pyramid
-from hwr_layout.tracing import look
+from hwr_layout.tables.rules import Rules
+from hwr_layout.tracing import SMALL, Sight, look, look_along
 
 _GLANCE, _MOST = 420_000, 5_000_000
 """Pixels that the net is shown at first, and at most."""
@@ -19,18 +21,27 @@ _LOWEST, _BEST, _HIGHEST = 21, 28, 46
 """A page whose smaller writing is this high in the glance is not looked at again."""
 _TALL = 90
 """A line that is higher than this in one look is taken from a coarser one."""
+_CLOSER = 3
+"""So many times larger is what may be a tiny line shown again."""
 _LIKELY, _SURE = 0.85, 0.93
 _LEVEL = math.radians(7)
-_WORD_GAP, _MARGIN, _FEW_LETTERS = 0.7, 0.2, 2.1
+_MARGIN, _FEW_LETTERS = 0.2, 2.1
 """In heights."""
 
 
-def find(picture: Pyramid, is_upright: bool = False) -> tuple[Frame, list[Course]]:
-    """The frame of the page, and its lines. One that runs across the others has a frame of its own."""
+class Found(NamedTuple):
+    frame: Frame
+    """The page's."""
+    courses: list[Course]
+    """Its lines, or in a table their parts. One that runs across the others has a frame of its own."""
+    tables: list[Rules]
+
+
+def find(picture: Pyramid, is_upright: bool = False) -> Found:
     scale = min(1, math.sqrt(_GLANCE / (picture.width * picture.height)))
-    glanced = _glance(picture, scale)
+    glanced, maps, hints = _glance(picture, scale)
     if not glanced:
-        return Frame(), []
+        return Found(Frame(), [], [])
     lying = Frame.along(_axis(glanced))
     courses = [_in_frame(course, lying) for course in glanced]
     flips = 0 if is_upright else flips_of(picture, [course for course in courses if course.frame == lying])
@@ -40,23 +51,26 @@ def find(picture: Pyramid, is_upright: bool = False) -> tuple[Frame, list[Course
     is_level = not flips and abs(cmath.phase(frame.across)) < _LEVEL
     if not (is_level and _LOWEST < height * scale < _HIGHEST):
         scale = min(_BEST / height, math.sqrt(_MOST / (picture.width * picture.height)))
-        seen = look(picture, Frame() if is_level else frame, scale)
+        seen, maps, hints = look(picture, Frame() if is_level else frame, scale)
         courses = _with_tall_lines([_in_frame(course, frame) for course in seen], scale, courses)
-    if any(_crosses(course, frame) for course in seen):
-        courses = _with_crossing_lines(picture, courses, frame, scale)
+    courses += _tiny_lines(picture, [_in_frame(hint, frame) for hint in hints], courses, scale)
+    tables = maps.rules(frame)
+    if scraps := [course for course in seen if _crosses(course, frame)]:
+        courses = _with_crossing_lines(look_along(picture, frame.crossing(), scale, scraps), courses, frame)
 
-    lines = without_show_through(picture, joined((course for course in courses if course.frame == frame), _WORD_GAP))
+    level = [course for course in courses if course.frame == frame]
+    lines = without_show_through(picture, level if tables else joined(level, WORD_GAP))
     lines = [course._replace(is_cut_off=_runs_out(course, picture)) for course in lines]
-    crossing = joined((course for course in courses if course.frame != frame), _WORD_GAP)
-    return frame, lines + [course.flipped(flips_of(picture, [course], (0, 3))) for course in crossing]
+    crossing = joined((course for course in courses if course.frame != frame), WORD_GAP)
+    return Found(frame, lines + [course.flipped(flips_of(picture, [course], (0, 3))) for course in crossing], tables)
 
 
-def _glance(picture: Pyramid, scale: float) -> list[Course]:
+def _glance(picture: Pyramid, scale: float) -> Sight:
     """Each coarser look costs a ninth of the one before, and finds a headline, a sign or a lone character."""
-    courses = look(picture, Frame(), scale)
+    sight = look(picture, Frame(), scale)
     if min(picture.width, picture.height) * scale < 1.5 * _TALL:
-        return courses
-    return _with_tall_lines(courses, scale, _glance(picture, scale / 3))
+        return sight
+    return sight._replace(courses=_with_tall_lines(sight.courses, scale, _glance(picture, scale / 3).courses))
 
 
 def _with_tall_lines(courses: list[Course], scale: float, coarser: list[Course]) -> list[Course]:
@@ -69,15 +83,29 @@ def _with_tall_lines(courses: list[Course], scale: float, coarser: list[Course])
     return courses
 
 
-def _with_crossing_lines(picture: Pyramid, courses: list[Course], frame: Frame, scale: float) -> list[Course]:
+def _tiny_lines(picture: Pyramid, hints: list[Course], courses: list[Course], scale: float) -> list[Course]:
+    """From a closer look at the `hints` that no line explains."""
+    hints = [hint for hint in hints if not any(_covers(line, hint) or _covers(hint, line) for line in courses)]
+    closer = min(_CLOSER * scale, math.sqrt(_MOST / (picture.width * picture.height)))
+    if not hints or closer < 1.5 * scale:
+        return []
+    seen = (_in_frame(course, hints[0].frame) for course in look_along(picture, hints[0].frame, closer, hints))
+    small = (line for line in seen if line.height * scale < SMALL and line.length > 2 * _FEW_LETTERS * line.height)
+    hinted = (line for line in small if line.score > _LIKELY and any(_covers(hint, line) for hint in hints))
+    return [line for line in hinted if not any(_covers(other, line) for other in courses)]
+
+
+def _with_crossing_lines(seen_turned: Iterable[Course], courses: list[Course], frame: Frame) -> list[Course]:
     """The net sees little more than scraps of what runs up a margin, until the page is turned for it."""
     turned = frame.crossing()
-    parts = (_in_frame(part, turned) for part in look(picture, turned, scale) if not _crosses(part, turned))
-    for line in joined(parts, 2 * _WORD_GAP):
+    parts = (_in_frame(part, turned) for part in seen_turned if not _crosses(part, turned))
+    for line in joined(parts, 2 * WORD_GAP):
         if line.length > _FEW_LETTERS * line.height and line.score > _LIKELY:
             is_covered = [_covers(line, course) for course in courses]
             covered = list(compress(courses, is_covered))
-            if all(each.frame != frame or each.length < _FEW_LETTERS * each.height for each in covered):
+            level = [each for each in covered if each.frame == frame]
+            is_column = sum(each.tabular > 0.5 and each.score > _LIKELY for each in level) > 1
+            if not is_column and all(each.length < _FEW_LETTERS * each.height for each in level):
                 courses = [line, *compress(courses, map(not_, is_covered))]
     return courses
 
@@ -118,6 +146,6 @@ def _runs_out(course: Course, picture: Pyramid) -> bool:
 
 
 def _covers(line: Course, other: Course) -> bool:
-    middle = complex(line.frame.own(other.path).mean())
+    middle = other.middle_in(line.frame)
     level = np.interp(middle.real, line.points.real, line.points.imag)
     return bool(line.start.real <= middle.real <= line.end.real and abs(middle.imag - level) < 0.4 * line.height)

@@ -15,7 +15,7 @@ Block: TypeAlias = list[Row]
 
 _SAME_ROW = 0.5
 _NARROWEST_GUTTER = 0.4
-_PHRASE, _PROSE = 3.5, 9
+PHRASE, PROSE = 3.5, 9
 """Lines of these lengths are more than a table's entry, and are running text."""
 _PARAGRAPH_GAP = 2
 """From the middle of one row to that of the next. All of these are in heights."""
@@ -31,10 +31,10 @@ class _Gutter(NamedTuple):
 def blocks_of(courses: Sequence[Course], frame: Frame) -> list[Block]:
     """`frame` is the page's. A line in any other is a note in the margin."""
     own, *other_sheets = _by_sheet([course for course in courses if course.frame == frame])
-    blocks = list(_blocks(_rows(own)))
+    blocks = list(_blocks(rows_of(own)))
     for note in (course for course in courses if course.frame != frame):
-        blocks = _with_note(blocks, note, complex(frame.own(note.path).mean()), frame)
-    return blocks + [_rows(sheet) for sheet in other_sheets if sheet]
+        blocks = _with_note(blocks, note, note.middle_in(frame), frame)
+    return blocks + [rows_of(sheet) for sheet in other_sheets if sheet]
 
 
 def _by_sheet(courses: list[Course]) -> list[list[Course]]:
@@ -51,7 +51,7 @@ def _by_sheet(courses: list[Course]) -> list[list[Course]]:
     return sheets
 
 
-def _rows(courses: Sequence[Course]) -> list[Row]:
+def rows_of(courses: Sequence[Course]) -> list[Row]:
     """From the top. Each line goes on the row that ends nearest to its level, so that a row may sag."""
     rows: list[Row] = []
     ends, heights = np.zeros(len(courses), complex), np.ones(len(courses))
@@ -94,8 +94,8 @@ def _blocks(rows: list[Row]) -> Iterator[Block]:
             left, right = ([c for c in run if (c.start.real < gutter.right) == is_left] for is_left in (True, False))
             if _are_two_texts(rows[start : gutter.end], left, right, gutter):
                 yield from [plain] if plain else []
-                yield from _blocks(_rows(left))
-                yield from _blocks(_rows(right))
+                yield from _blocks(rows_of(left))
+                yield from _blocks(rows_of(right))
                 plain, start = [], gutter.end
                 break
             tabular.append(gutter)
@@ -135,13 +135,13 @@ def _are_two_texts(rows: list[Row], left: list[Course], right: list[Course], gut
     """Columns, facing pages or a letterhead's halves, and not a table or labels with their values."""
     if min(len(left), len(right)) < 2:
         return False
-    shorter = min(_usual_length(left), _usual_length(right))
+    shorter = min(usual_length(left), usual_length(right))
     paired = sum(row[0].start.real < gutter.right <= row[-1].start.real for row in rows)
     is_apart = paired < 0.7 * len(left) or _is_centred(left) or _is_centred(right)
-    return shorter > _PROSE or (shorter > _PHRASE and is_apart and median(map(len, rows)) <= 2)
+    return shorter > PROSE or (shorter > PHRASE and is_apart and median(map(len, rows)) <= 2)
 
 
-def _usual_length(courses: list[Course]) -> float:
+def usual_length(courses: list[Course]) -> float:
     """In heights, of the line that a letter is likely to be in."""
     lengths = np.array([course.length / course.height for course in courses])
     return float(lengths @ lengths / lengths.sum())

@@ -15,6 +15,8 @@ _CONVINCING = 10.0
 """By this much a flip must outscore the page as it lies. A few letters never do, so that a lone 6 stays a 6."""
 _PLAIN, _SURE = 2.0, 0.96
 """A pale line of which the finder is less sure must be plainly upright."""
+_LOWER, _WORD = 0.07, 3
+"""In heights."""
 _PALE = 0.4
 """Of the contrast of the page's boldest line."""
 
@@ -24,7 +26,12 @@ def flips_of(picture: Pyramid, courses: Sequence[Course], choices: Sequence[int]
     if not courses:
         return 0
     plainest = sorted(courses, key=lambda course: -(course.contrast**2) * course.length / course.height)
-    scores = np.sum([_scores(picture, course) for course in plainest[:_SAMPLED_LINES]], axis=0)
+    sampled = plainest[:_SAMPLED_LINES]
+    scores = np.sum([_scores(picture, course) for course in sampled], axis=0)
+    if scores.max() < 0 and sum(course.length / course.height for course in sampled) > 2 * _SAMPLED_HEIGHTS:
+        # It is no way up that the orienter knows. The finder puts the middle of upside-down print a little too high.
+        lower = (course._replace(points=course.points + 1j * _LOWER * course.height) for course in sampled)
+        scores += np.sum([_scores(picture, course) for course in lower], axis=0)
     for flips in choices:
         across, down = courses[0].frame.flipped(flips)
         scores[flips] -= _CONVINCING * (((down / across).imag < 0) + (across.real < -0.3))
@@ -33,9 +40,13 @@ def flips_of(picture: Pyramid, courses: Sequence[Course], choices: Sequence[int]
 
 def without_show_through(picture: Pyramid, courses: Sequence[Course]) -> list[Course]:
     """Pencil may be as pale, but is not mirrored."""
-    boldest = max((course.contrast for course in courses if course.length > 3 * course.height), default=0)
+    boldest = max((course.contrast for course in courses if course.length > _WORD * course.height), default=0)
 
     def shows_through(course: Course) -> bool:
+        if (
+            course.tabular > 0.5 and course.length < _WORD * course.height
+        ):  # a digit or two do not show which way they face
+            return False
         upright, _, mirrored, _ = _scores(picture, course)
         return bool(upright - mirrored < (0 if course.score > _SURE else _PLAIN))
 

@@ -10,8 +10,8 @@ from torch import nn
 from torch.nn import functional
 
 from hwr import Floats
-from hwr_layout.nets import UNIT
-from hwr_layout.simulator.truth import KIND, LIGHT, UNKNOWN
+from hwr_layout.nets import UNIT, for_band_nets, for_finder
+from hwr_layout.simulator.truth import INSIDE, KIND, LEVEL, LIGHT, TABLES, UNKNOWN, UNTOLD, UPRIGHT
 from hwr_reader.training.layers import Residual, convolution
 from hwr_reader.training.pool import Batch
 from hwr_reader.training.quantization import quantize
@@ -29,18 +29,21 @@ def _coarser(channels: int, inner: int, *deeper: nn.Module) -> nn.Sequential:
 
 
 def finder() -> nn.Sequential:
-    """For each cell of 4×4 pixels: four logits of a line's core, log(height / UNIT), twice its angle, and lightness."""
+    """For each cell of 4×4 pixels: four logits of a line's core, log(height / UNIT), twice its angle, and lightness.
+
+    Then the logits of a table's level rule, of its upright rule, and of lying within one.
+    """
     context = Residual(*convolution(64, 64)), Residual(*convolution(64, 64))
     levels = _coarser(32, 48, _coarser(48, 64, _coarser(64, 64, *context), Residual(*convolution(64, 64))))
-    return nn.Sequential(convolution(1, 16, 4, 2), convolution(16, 32, 4, 2), levels, nn.Conv2d(32, 8, 1))
+    return nn.Sequential(convolution(1, 16, 4, 2), convolution(16, 32, 4, 2), levels, nn.Conv2d(32, 11, 1))
 
 
 def finder_loss(net: nn.Module, batch: Batch) -> torch.Tensor:
     images, truths = batch
-    cells = net((images[:, None] / 64 - 2.5).contiguous(memory_format=torch.channels_last)).float()
+    cells = net(for_finder(images[:, None]).contiguous(memory_format=torch.channels_last)).float()
     logits = functional.pixel_shuffle(cells[:, :4], 2)[:, 0]
-    logarithms, cosines, sines, lightness = functional.interpolate(cells[:, 4:], scale_factor=2.0).unbind(1)
-    heights, angles, _ = truths.float().unbind(3)
+    logarithms, cosines, sines, lightness = functional.interpolate(cells[:, 4:8], scale_factor=2.0).unbind(1)
+    heights, angles, _, _ = truths.float().unbind(3)
     core, is_known = (heights > 0).float(), (truths[..., KIND] != UNKNOWN).float()
 
     scores = logits.sigmoid() * is_known
@@ -52,7 +55,19 @@ def finder_loss(net: nn.Module, batch: Batch) -> torch.Tensor:
         + 0.3 * ((cosines - doubled.cos()).square() + (sines - doubled.sin()).square())
         + 0.3 * functional.binary_cross_entropy_with_logits(lightness, is_light, reduction="none")
     )
-    return 3 * entropy + dice + (within * core).sum() / (core.sum() + 1)
+    return 3 * entropy + dice + (within * core).sum() / (core.sum() + 1) + _table_loss(cells[:, 8:], truths)
+
+
+def _table_loss(logits: torch.Tensor, truths: torch.Tensor) -> torch.Tensor:
+    """A cell's target is the share of it that is marked, so that a rule is placed more finely than cells are."""
+    bits = torch.stack([truths[..., TABLES] & bit > 0 for bit in (LEVEL, UPRIGHT, INSIDE, UNTOLD)], 1)
+    shares = functional.avg_pool2d(bits.float(), 2)
+    wanted, untold = shares[:, :3], shares[:, 3:]
+    entropies = functional.binary_cross_entropy_with_logits(logits, wanted, 1 - untold, reduction="none")
+    level, upright, inside = entropies.mean((0, 2, 3)).unbind()
+    chances, rules = (logits.sigmoid() * (1 - untold))[:, :2], wanted[:, :2]
+    dice = (chances - rules).square().sum((0, 2, 3)) / ((chances.square() + rules.square()).sum((0, 2, 3)) + 300)
+    return 2 * (level + upright) + 0.3 * (inside + dice.sum())
 
 
 def cleaner() -> nn.Sequential:
@@ -66,7 +81,7 @@ def cleaner() -> nn.Sequential:
 def cleaner_loss(net: nn.Module, batch: Batch) -> torch.Tensor:
     """Only ink counts, by its darkness: it is all the same whether paper is kept."""
     bands, own = (each[:, None] / 255 for each in batch)
-    logits = functional.pixel_shuffle(net(1 - bands), 2).float()
+    logits = functional.pixel_shuffle(net(for_band_nets(batch[0][:, None])), 2).float()
     # A stroke that is lost does more harm than one that is left, and a full stop as much as a letter.
     loneliness = (0.45 / (functional.avg_pool2d((own > 0.1).float(), 9, 1, 4) + 0.01)).square().clamp(1, 25)
     weights = bands + own * loneliness + 0.01
@@ -83,7 +98,7 @@ def orienter() -> nn.Sequential:
 
 def orienter_loss(net: nn.Module, batch: Batch) -> torch.Tensor:
     bands, flips = batch
-    logits = net(1 - bands[:, None] / 255).float()[:, :, 0]
+    logits = net(for_band_nets(bands[:, None])).float()[:, :, 0]
     return functional.cross_entropy(functional.avg_pool1d(logits, 8), flips[:, None].expand(-1, logits.shape[2] // 8))
 
 

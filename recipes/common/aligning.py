@@ -42,7 +42,7 @@ class Page(NamedTuple):
 
 def rows_of(image: hwr.Grey, reader: hwr.Recognizer) -> list[list[Found]]:
     picture = Pyramid(image)
-    frame, courses = find(picture, is_upright=True)
+    frame, courses, _ = find(picture, is_upright=True)
     rows = (row for block in blocks_of(courses, frame) for row in block)
     return [[_read(picture, course, reader) for course in row] for row in rows]
 

@@ -18,7 +18,7 @@ from recipes.layout.stock import stock
 
 Name: TypeAlias = Literal["finder", "cleaner", "orienter"]
 
-_MINUTES = {"finder": 90, "cleaner": 12, "orienter": 8}
+_MINUTES = {"finder": 110, "cleaner": 12, "orienter": 8}
 _BATCH, _SAMPLES = 12, 48
 
 
@@ -51,7 +51,7 @@ def main(
         )
 
         rng = np.random.default_rng(0)
-        graph = training.exported(net, [prepare(np.asarray(draw(rng)[0])) for _ in range(_SAMPLES)])
+        graph = training.exported(net, [prepare(np.asarray(draw(rng)[0], np.float32)) for _ in range(_SAMPLES)])
         learnt = {"graph": graph, **weights.weights_of(net)}
         arrays |= {f"{name}/{key}": np.ascontiguousarray(array) for key, array in learnt.items()}
         output.write_bytes(save(arrays))

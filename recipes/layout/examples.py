@@ -1,7 +1,7 @@
 """What each of the layout's nets is shown."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import cv2
@@ -13,8 +13,10 @@ from hwr_layout.bands import WIDE_REACH
 from hwr_layout.simulator.bands import cut_from_a_page, cut_from_cells
 from hwr_layout.simulator.photos import Photo, photograph, view
 from hwr_layout.simulator.stock import Stock
+from hwr_layout.simulator.truth import INSIDE, TABLES
 
-_REAL = 0.35
+_REAL, _TABULAR = 0.3, 0.35
+"""Shares of the views: of real pages, and of the rest, those that are sought out for showing a table."""
 _BAND_COLUMNS = 256
 _VIEWS_OF_A_PAGE, _PAGES_KEPT = 6, 300
 
@@ -31,7 +33,15 @@ class Views:
             return view(rng, pick(rng, self._real))
         if len(self._recent) < _PAGES_KEPT / 5 or happens(rng, 1 / _VIEWS_OF_A_PAGE):
             self._recent.append(photograph(rng, self._stock))
+        if happens(rng, _TABULAR):
+            views = (view(rng, photo, turned=0.12) for photo in self._with_tables(rng))
+            if seen := next((each for each in views if (each.truth[..., TABLES] & INSIDE > 0).mean() > 0.4), None):
+                return seen
         return view(rng, pick(rng, self._recent))
+
+    def _with_tables(self, rng: Random) -> Iterator[Photo]:
+        photos = (pick(rng, self._recent) for _ in range(20))
+        return (photo for photo in photos if photo.truth[::32, ::32, TABLES].any())
 
 
 def cleaner(stock: Stock, rng: Random) -> tuple[Grey, Grey]:

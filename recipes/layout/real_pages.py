@@ -9,9 +9,21 @@ import numpy as np
 
 import hwr
 from hwr_imaging.chance import between, pick
+from hwr_imaging.light import flatten
 from hwr_layout.courses import Course, Points
 from hwr_layout.simulator.photos import Photo
-from hwr_layout.simulator.truth import HEIGHT, KIND, UNKNOWN, mark_line, mark_unknown
+from hwr_layout.simulator.truth import (
+    HEIGHT,
+    INSIDE,
+    KIND,
+    LEVEL,
+    TABLES,
+    UNKNOWN,
+    UNTOLD,
+    UPRIGHT,
+    mark_line,
+    mark_unknown,
+)
 from hwr_reader.strips import INK
 from hwr_reader.writing import Writing
 from recipes.common import aligning, pen, pools, vnondb
@@ -23,6 +35,7 @@ _HEIGHTS = (25, 34, 46)
 _BY_HAND = {"Copiste-d-un-jour": 8, "peraire-ground-truth": 2}
 """Collections in ALTO, of which one page in so many is taken."""
 _SURE, _JUNK = 0.5, 0.25
+_RULE_SHADE, _SHORTEST_RULE = 215, 28
 
 Line = tuple[Points, float]
 """Its middle and its height."""
@@ -30,15 +43,39 @@ Line = tuple[Points, float]
 
 def real_pages(packed: Path, collections: Path, reader: hwr.Recognizer) -> list[Photo]:
     written = [page for name, one_in in _BY_HAND.items() for page in pools.alto_pages(collections / name, one_in)]
-    printed = [*pools.alto_pages(collections / "tapuscorpus", 5), *pools.receipts(collections, 14)]
+    typed, receipts = pools.alto_pages(collections / "tapuscorpus", 5), pools.receipts(collections, 14)
     photos = [photo for page in written for photo in _outlined(page, 0, 0)]
-    photos += [photo for page in printed for photo in _outlined(page, *HEADROOM)]
+    photos += [photo for page in typed for photo in _outlined(page, *HEADROOM)]
+    photos += [_untold(photo) for page in receipts for photo in _outlined(page, *HEADROOM)]
     for name, times in (("notebooks", 4), ("school", 2)):
         pages = aligning.transcribed_pages(packed / f"vietnamese/{name}-train.zip", reader)
         pages = [page for page in pages if page.name not in HELD_OUT]
         photos += times * [photo for page in pages for photo in _transcribed(page, has_print=name == "notebooks")]
     photos += _paragraphs(packed)
-    return photos + [photo for image in _signed_pages(collections) for photo in _read(image, reader)]
+    return photos + [_ruled(photo) for image in _official_pages(collections) for photo in _read(image, reader)]
+
+
+def _ruled(photo: Photo) -> Photo:
+    """On a clean, level page of print, a table's rules are the long straight strokes that join up in a grid."""
+    ink = (flatten(photo.image) < _RULE_SHADE).view(np.uint8)
+    long, thick = np.ones((1, _SHORTEST_RULE), np.uint8), np.ones((5, 1), np.uint8)
+    level = cv2.dilate(cv2.morphologyEx(ink, cv2.MORPH_OPEN, long), thick)
+    upright = cv2.dilate(cv2.morphologyEx(ink, cv2.MORPH_OPEN, long.T), thick.T)
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(level | upright)
+    for label, (left, top, width, height, _) in enumerate(boxes[1:], 1):
+        window = np.s_[top : top + height, left : left + width]
+        is_own = (labels[window] == label).view(np.uint8)
+        bits = INSIDE | is_own * (level[window] * LEVEL | upright[window] * UPRIGHT)
+        if min(width, height) > _SHORTEST_RULE:
+            is_grid = cv2.connectedComponents(1 - is_own)[0] > 5 and width > 8 * _SHORTEST_RULE
+            photo.truth[window][..., TABLES] = bits if is_grid else UNTOLD
+    return photo
+
+
+def _untold(photo: Photo) -> Photo:
+    """It may have a table, which nobody has marked. Pages of handwriting and typescript have none."""
+    photo.truth[..., TABLES] = UNTOLD
+    return photo
 
 
 def _framed(ink: hwr.Grey, corner: complex = 0) -> Iterator[Line]:
@@ -76,9 +113,11 @@ def _transcribed(page: aligning.Page, has_print: bool) -> Iterator[Photo]:
     return _photos(page.image, lines if page.missed < 3 else [], [line.course for line in others], _HEIGHTS)
 
 
-def _signed_pages(collections: Path) -> Iterator[hwr.Grey]:
-    """A decision's second page has its seal and signature, as a rule."""
-    return (pools.rendered(document[min(1, len(document) - 1)], 150) for document in pools.decisions(collections))
+def _official_pages(collections: Path) -> Iterator[hwr.Grey]:
+    """A decision's second page has its seal and signature, as a rule, and its fourth a table."""
+    for number, document in enumerate(pools.decisions(collections)):
+        pages = {min(1, len(document) - 1), *[3] * (number % 2 == 1 and len(document) > 3)}
+        yield from (pools.rendered(document[page], 150) for page in sorted(pages))
 
 
 def _read(image: hwr.Grey, reader: hwr.Recognizer) -> Iterator[Photo]:
@@ -103,11 +142,12 @@ def _photos(image: hwr.Grey, lines: list[Line], unknown: list[Course], heights: 
             (math.ceil(np.ptp(corners.real)), math.ceil(np.ptp(corners.imag))),
         )
         level = cv2.warpAffine(small, np.array([axes.real, axes.imag]), size, borderValue=cv2.mean(small))
-        truth = np.zeros((*level.shape, 3), np.uint8)
+        truth = np.zeros((*level.shape, 4), np.uint8)
         for course in unknown:
             ends = np.array([course.start - course.height, course.end + course.height])
             outline = np.append(ends - 0.5j * course.height, ends[::-1] + 0.5j * course.height)
             mark_unknown(truth, course.frame.in_picture(outline) * scale * turn + shift)
         for path, height in lines:
             mark_line(truth, path * scale * turn + shift, height * scale)
+        truth[..., TABLES] = UNTOLD * (truth[..., KIND] == UNKNOWN)
         yield Photo(level, truth)

@@ -19,6 +19,7 @@ from recipes.common.lettering import Lettering
 from recipes.common.numerals import number
 from recipes.common.overlap import without_test_text
 from recipes.common.printing import Foreign, Printer
+from recipes.layout.entries import entries
 
 HEADROOM = (0.17, 0.06)
 """Print is framed with this much more above and below it: some fonts stack marks far higher than these do."""
@@ -28,7 +29,7 @@ _PICTOGRAPHS = [*range(0x1F330, 0x1F3C5), *range(0x1F400, 0x1F487), *range(0x1F6
 
 
 def stock(packed: Path, fonts: Path, collections: Path) -> Stock:
-    return Stock(_hands(packed, fonts, collections), _photos(collections), _ornaments(fonts))
+    return Stock(_hands(packed, fonts, collections), _photos(collections), _ornaments(fonts), entries(packed, fonts))
 
 
 def _hands(packed: Path, fonts: Path, collections: Path) -> dict[str, Hand]:

@@ -47,12 +47,15 @@ def test_a_signature_and_a_page_number_survive(read, write, sheet):
     assert read(page).text.splitlines()[3:] == ["Nam", "7"]
 
 
-def test_very_small_writing_is_read_or_reported(read, write, sheet):
+@pytest.mark.parametrize("scale", [0.16, 0.2, 0.25])
+def test_very_small_writing_is_read_or_reported(read, write, sheet, scale):
     tiny = cv2.resize(
-        write("Hôm nay trời đẹp, chúng tôi đi học " * 3), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA
+        write("Hôm nay trời đẹp, chúng tôi đi học " * 3), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA
     )
     page = sheet(900, 600, ("Thành phố Hà Nội", 60, 80), (cv2.normalize(tiny, None, 0, 255, cv2.NORM_MINMAX), 60, 400))
-    assert [line.box.top > 380 for line in read(page).lines] == [False, True]
+    large, small = read(page).text.splitlines()
+    assert large == "Thành phố Hà Nội"
+    assert small == hwr.UNREADABLE or "chúng tôi" in small
 
 
 def test_pale_writing_beside_dark_is_read(read, write, sheet):

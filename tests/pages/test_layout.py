@@ -160,7 +160,9 @@ def test_labels_and_their_values_stay_in_line_order(read, sheet, ruled):
     )
     if ruled:
         page[45:396:70, 30:1070] = page[45:396, [30, 350, 1070]] = 0
-    assert_reads(read(page), [" ".join(row) for row in rows])
+    found = read(page)
+    assert_reads(found, [text for row in rows for text in (row if ruled else [" ".join(row)])])
+    assert len(found.tables) == ruled
 
 
 def test_folios_keep_their_margin_titles_apart(read, write, prose):

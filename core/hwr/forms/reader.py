@@ -79,7 +79,9 @@ class FormReader(Reader):
         answers = [entry for entry in answers if not entry[0].slot.row or _table_row(entry[0].slot) in used_rows]
         fields = tuple(_field(written, answer) for written, answer in answers)
         lines = tuple(
-            structs.replace(line, block=block) for block, (_, answer) in enumerate(answers) for line in answer.lines
+            structs.replace(line, block=block, cell=None)
+            for block, (_, answer) in enumerate(answers)
+            for line in answer.lines
         )
         return Page(scan.source, scan.page, picture.width, picture.height, lines, aligned.turn, side.number, fields)
 

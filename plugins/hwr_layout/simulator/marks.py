@@ -54,6 +54,17 @@ def scribble(rng: Random, ink: Floats, x: float, y: float, size: float) -> None:
     cv2.polylines(ink, [(points + np.array([x, y])).astype(np.int32)], False, rng.uniform(0.3, 0.9), between(rng, 1, 2))
 
 
+def signature(rng: Random, width: float, height: float) -> Floats:
+    """A scrawl that runs from left to right, and fills so much room."""
+    count = between(rng, 8, 22)
+    knots = np.c_[np.linspace(0, 6, count), np.zeros(count)] + rng.normal(0, (0.7, 1), (count, 2))
+    points = cv2.resize(knots, (2, 200), interpolation=cv2.INTER_CUBIC)
+    ink = np.zeros((max(4, round(height)), max(4, round(width))), np.float32)
+    points = (points - points.min(0)) / np.ptp(points, axis=0) * (np.array(ink.shape[::-1]) - 1)
+    cv2.polylines(ink, [points.astype(np.int32)], False, 1, between(rng, 1, 2))
+    return ink
+
+
 def stamp(rng: Random, hand: Hand, radius: int) -> Floats:
     """A round seal, with lettering around its rim and lettering or an emblem within."""
     rim = np.zeros((150, 500), np.float32)

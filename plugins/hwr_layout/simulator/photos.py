@@ -11,10 +11,12 @@ from hwr_layout.simulator import things
 from hwr_layout.simulator.marks import clouds
 from hwr_layout.simulator.sheets import SIDE, Sheet
 from hwr_layout.simulator.stock import Stock
-from hwr_layout.simulator.truth import ANGLE, HEIGHT, KIND, LIGHT, UNKNOWN
+from hwr_layout.simulator.truth import ANGLE, HEIGHT, INSIDE, KIND, LIGHT, TABLES, UNKNOWN, UNTOLD
 
 VIEW = (288, 256)
 """Width and height."""
+_GLANCED = 0.07
+"""The share of level views that are from as far off as the first glance at a dense page."""
 _PIXELS = np.indices((SIDE, SIDE), np.float32)[::-1].transpose(1, 2, 0).copy()
 
 
@@ -37,8 +39,9 @@ def photograph(rng: Random, stock: Stock) -> Photo:
         image, truth[:] = things.surface(rng, stock, shape), 0
     elif happens(rng, 0.55):
         _crop_by_desk(rng, stock, image, truth)
-    for _ in range(pick(rng, [0, 0, 0, 1, 1, 2, 4])):
-        thing = things.pen(rng) if happens(rng, 0.2) else pick(rng, [things.ornament, things.picture])(rng, stock)
+    for _ in range(pick(rng, [0, 0, 0, 1, 2, 3, 4])):
+        make = pick(rng, [things.ornament, things.border, things.picture])
+        thing = things.pen(rng) if happens(rng, 0.15) else make(rng, stock)
         degrees = pick(rng, [0, 0, 90, rng.uniform(0, 360)])
         truth[things.lay(image, thing, rng.uniform(0, SIDE), rng.uniform(0, SIDE), degrees) > 0.5] = 0
 
@@ -50,22 +53,26 @@ def photograph(rng: Random, stock: Stock) -> Photo:
     return Photo(image, cv2.remap(truth, sources, None, cv2.INTER_NEAREST))
 
 
-def view(rng: Random, photo: Photo, turned: float = 0.3) -> Photo:
+def view(rng: Random, photo: Photo, turned: float = 0.25) -> Photo:
     """A part of the photo as another camera might see it, with its truth at half the size.
 
     Most are nearly level, as a page is when it is looked at closely. The share `turned` lies any way, even mirrored.
     """
     is_turned = happens(rng, turned)
-    degrees, zoom = rng.uniform(0, 360) if is_turned else rng.normal(0, 3), spread(rng, 0.8, 1.25)
-    margin = np.minimum(np.array(VIEW) * 0.35, np.array(photo.image.shape[::-1]) / 2)
+    degrees = rng.normal(0, 3.5) + is_turned * pick(rng, [rng.uniform(0, 360), rng.uniform(0, 360), 90, 270])
+    zoom = rng.uniform(0.45, 0.8) if happens(rng, _GLANCED * (1 + 2 * is_turned)) else spread(rng, 0.8, 1.25)
+    margin = np.minimum(np.array(VIEW) * 0.35 / min(zoom + 0.2, 1), np.array(photo.image.shape[::-1]) / 2)
     middle = rng.uniform(margin, photo.image.shape[::-1] - margin)
     move = cv2.getRotationMatrix2D(middle.tolist(), degrees, zoom)
-    move[:, 2] += np.array(VIEW) / 2 - middle
+    move[0, 1] += rng.normal(0, 0.06) * (not is_turned)  # in perspective, columns lean though rows are level
+    move[:, 2] = np.array(VIEW) / 2 - move[:, :2] @ middle
     image: Grey = cv2.warpAffine(photo.image, move, VIEW, borderValue=(rng.uniform(100, 255),))
     half = VIEW[0] // 2, VIEW[1] // 2
     truth: Grey = cv2.warpAffine(photo.truth, move / 2 - [0, 0, 0.25], half, flags=cv2.INTER_NEAREST)
     truth[..., HEIGHT] = (truth[..., HEIGHT] * np.float32(zoom)).clip(0, 255).round()
     truth[..., ANGLE] = (truth[..., ANGLE] - np.float32(degrees)) % 180
+    if is_turned:  # tables are taken from a level look
+        truth[..., TABLES] = UNTOLD | truth[..., TABLES] & INSIDE
     if is_turned and happens(rng, 0.15):
         image, truth = cv2.flip(image, 1), cv2.flip(truth, 1)
         truth[..., ANGLE] = 180 - truth[..., ANGLE]
@@ -103,7 +110,7 @@ def _light(rng: Random) -> Floats:
 def _exposed(rng: Random, image: Grey) -> Grey:
     if happens(rng, 0.35):
         image = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.4, 1.2))
-    gain = rng.uniform(0.45, 1.1) if happens(rng, 0.7) else rng.uniform(1.1, 1.5)
+    gain = rng.uniform(0.35, 1.1) if happens(rng, 0.7) else rng.uniform(1.1, 1.5)
     shades = np.linspace(0, 1, 256) ** spread(rng, 0.6, 1.8) * gain + rng.random() * max(0, 1 - gain)
     exposed: Floats = cv2.LUT(image, (255 * shades).astype(np.float32))
     if happens(rng, 0.75):

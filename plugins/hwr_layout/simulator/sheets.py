@@ -7,13 +7,16 @@ from hwr import Floats, Grey
 from hwr_imaging.chance import Random, between, happens, pick, spread, weighted
 from hwr_layout.simulator import marks
 from hwr_layout.simulator.stock import Hand, Stock
+from hwr_layout.simulator.tables import Table
 from hwr_layout.simulator.truth import KIND, LIGHT, mark_line
 
 SIDE = 704
 _PAPERS = {
-    False: {"plain": 4, "lined": 2, "squared": 4, "table": 1.5, "framed": 1.2},
-    True: {"plain": 7, "lined": 0.3, "squared": 0.3, "table": 2, "framed": 0.7},
+    False: {"plain": 5, "lined": 2, "squared": 4, "framed": 1.2},
+    True: {"plain": 7, "lined": 0.3, "squared": 0.3, "framed": 0.7},
 }
+_TABULAR = {"plain": 0.55, "lined": 0.3, "squared": 0.35, "framed": 0}
+"""The share of sheets of each paper that have tables."""
 
 
 class Sheet:
@@ -23,22 +26,27 @@ class Sheet:
         self._rng, self._stock = rng, stock
         self._writing: Floats = np.zeros((SIDE, SIDE), np.float32)
         self._marks: Floats = np.zeros((SIDE, SIDE), np.float32)
-        self.truth: Grey = np.zeros((SIDE, SIDE, 3), np.uint8)
+        self._lines: Grey = np.zeros((SIDE, SIDE, 3), np.uint8)
+        self._tables: Grey = np.zeros((SIDE, SIDE), np.uint8)
         self._bars: list[tuple[slice, slice]] = []
 
         hand = stock.hand(rng)
         self._height = spread(rng, 16, 54) if hand.is_print else spread(rng, 21, 64)
         self._paper = weighted(rng, _PAPERS[hand.is_print])
+        self._has_tables = happens(rng, _TABULAR[self._paper])
+        if self._has_tables:  # the finder sees a table at the scale of its smallest writing
+            self._height = min(self._height, spread(rng, 22, 54))
         self._pitch = self._height * rng.uniform(0.68 if hand.is_print else 0.6, 1.4)
         self._top = rng.uniform(0.5, 3) * self._height
-        if happens(rng, 0.14):
+        if happens(rng, 0.11):
             self._scatter(hand)
         else:
             self._fill(hand)
         self.ink = 1 - (1 - self._writing) * (1 - self._other_marks().clip(0, 1))
         for bar in self._bars:
             self.ink[bar] = (1 - self._writing[bar]) * rng.uniform(0.5, 1)
-            self.truth[bar][..., KIND] = LIGHT
+            self._lines[bar][..., KIND] = LIGHT
+        self.truth: Grey = np.dstack([self._lines, self._tables])
 
     def _fill(self, hand: Hand) -> None:
         rng, y = self._rng, self._top
@@ -47,25 +55,36 @@ class Sheet:
             left += rng.uniform(1.4, 2.2) * self._height
             self._write_up_a_margin(hand, left)
         while y < SIDE - self._height / 2:
+            if self._has_tables and y < SIDE - 4 * self._height and happens(rng, 0.7):
+                y = self._tabulate(hand, complex(left, y), right) + self._pitch * rng.uniform(0.6, 2)
             hand = self._stock.hand(rng) if happens(rng, 0.2) else hand
             is_usual = happens(rng, 0.75)
-            height = self._height if is_usual else max(8, self._height * spread(rng, 0.35, 2.3))
+            other = spread(rng, 5, 13) if happens(rng, 0.3) else max(8, self._height * spread(rng, 0.35, 2.3))
+            height = self._height if is_usual else other
             ratio = height / self._height
             step = self._pitch * (ratio if self._paper == "plain" else np.ceil(ratio - 0.25))
             y += max(0, step - self._pitch) / 2
-            rows = y + step * np.arange(between(rng, 2, 12) if is_usual else between(rng, 1, 2))
-            count = between(rng, 2, 8) if self._paper == "table" else weighted(rng, {1: 7, 2: 2.5, 3: 0.7})
+            rows = y + step * np.arange(
+                between(rng, 2, 12) if is_usual and not self._has_tables else between(rng, 1, 2)
+            )
+            count = weighted(rng, {1: 7, 2: 2.5, 3: 0.5})
             edges = np.cumsum([0, *rng.uniform(0.3, 1.5, count)])
             edges = left + edges / edges[-1] * (right - left)
-            gap = height * (rng.uniform(0.15, 0.6) if self._paper == "table" else rng.uniform(0.7, 1.5)) * (count > 1)
+            gap = height * rng.uniform(0.7, 1.5) * (count > 1)
             for start, end in zip(edges[:-1] + gap, edges[1:] - gap, strict=True):
                 self._write_column(hand, start, end, rows[rows < SIDE - height / 2], height)
-            if self._paper == "table":
-                self._rule(edges, np.append(rows, rows[-1] + step)[:: pick(rng, [1, 1, 2, 3])] - step / 2)
-            elif self._paper == "framed":
-                self._rule(np.array([left, right]) + np.array([-0.3, 0.3]) * height, rows[[0, -1]] + (-step, step))
+            if self._paper == "framed":
+                self._frame(np.array([left, right]) + np.array([-0.3, 0.3]) * height, rows[[0, -1]] + (-step, step))
                 y += step
             y = rows[-1] + (step + self._pitch) / 2 + self._pitch * pick(rng, [0, 0, 0, 1, 3]) + (y - rows[0])
+
+    def _tabulate(self, hand: Hand, corner: complex, right: float) -> float:
+        table = Table(self._rng, self._stock, hand, self._height, corner, complex(right, SIDE) - corner)
+        table.fill(self._write)
+        table.rule(self._marks, self._tables)
+        if hand.is_print and happens(self._rng, 0.12):
+            self._bars.append(table.heading)
+        return table.bottom
 
     def _write_column(self, hand: Hand, left: float, right: float, rows: Floats, height: float) -> None:
         rng, room = self._rng, right - left
@@ -120,14 +139,17 @@ class Sheet:
             ink = hand.writing(rng, self._height * spread(rng, 1.5, 9), self._height * rng.uniform(0.7, 1.1))
             if ink.size:
                 marks.paste(self._writing, np.rot90(ink, pick(rng, [1, 3])), x, y)
-                mark_line(self.truth, x + len(ink) / 2 + 1j * np.array([y, y + ink.shape[1]]), len(ink))
+                mark_line(self._lines, x + len(ink) / 2 + 1j * np.array([y, y + ink.shape[1]]), len(ink))
             y += ink.shape[1] + int(self._height * rng.uniform(2, 5))
 
     def _write(self, ink: Floats, x: int, y: int) -> None:
         marks.paste(self._writing, ink, x, y)
-        mark_line(self.truth, np.array([x, x + ink.shape[1]]) + 1j * (y + len(ink) / 2), len(ink))
+        mark_line(self._lines, np.array([x, x + ink.shape[1]]) + 1j * (y + len(ink) / 2), len(ink))
 
-    def _rule(self, xs: Floats, ys: Floats) -> None:
+    def _frame(self, xs: Floats, ys: Floats) -> None:
+        """A pecha's has a narrow panel at each end."""
+        if happens(self._rng, 0.5):
+            xs = np.sort(np.append(xs, xs + np.array([-1, 1]) * self._height * self._rng.uniform(0.2, 2)))
         strength, width = self._rng.uniform(0.3, 1), pick(self._rng, [1, 1, 2, 3])
         xs, ys = xs.astype(int), ys.astype(int)
         for y in ys:
@@ -139,7 +161,7 @@ class Sheet:
         rng, ink = self._rng, self._marks
         if self._paper in ("lined", "squared"):
             lines = marks.ruling(rng, ink.shape, self._top + 0.18 * self._height, self._pitch, self._paper == "squared")
-            ink = np.maximum(ink, lines * spread(rng, 0.08, 0.6))
+            ink = np.maximum(ink, lines * spread(rng, 0.08, 0.35 if self._tables.any() else 0.6))
         for _ in range(pick(rng, [0, 0, 1, 2, 4])):
             marks.scribble(rng, ink, rng.uniform(0, SIDE), rng.uniform(0, SIDE), spread(rng, 4, 50))
         for _ in range(pick(rng, [0, 0, 0, 1, 2])):

@@ -44,6 +44,16 @@ class Stock(NamedTuple):
     """Of anything but writing."""
     ornaments: Sequence[tuple[Grey, Grey]]
     """Small pictures, each with its opacity."""
+    entries: Mapping[bool, Sequence[Grey]]
+    """Strips of what fills a narrow cell, such as 8,5 or a dash, by whether they are printed."""
+
+    def entry(self, rng: Random, is_print: bool, width: float, height: float) -> Floats:
+        """Ink from 0 to 1, at most this wide. It may have no columns."""
+        strips = (pick(rng, self.entries[is_print]) for _ in range(12))
+        if (strip := next((each for each in strips if each.shape[1] * height < width * len(each)), None)) is None:
+            return np.zeros((round(height), 0), np.float32)
+        size = max(2, round(strip.shape[1] * height / len(strip))), round(height)
+        return cv2.resize(strip, size, interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
 
     def hand(self, rng: Random, only_print: bool = False) -> Hand:
         shares = {name: hand.share for name, hand in self.hands.items() if hand.is_print or not only_print}

@@ -55,6 +55,23 @@ def ornament(rng: Random, stock: Stock) -> Thing:
     return shades, opacity
 
 
+def border(rng: Random, stock: Stock) -> Thing:
+    """A row of small motifs, as stationery has along its edges. It has the shape of a line of writing."""
+    size, gap = int(spread(rng, 10, 48)), rng.uniform(0, 0.6)
+    motifs = []
+    for shade, cover in (pick(rng, stock.ornaments) for _ in range(pick(rng, [1, 1, 2, 5]))):
+        ink = (
+            cv2.dilate(cv2.Canny(cv2.bitwise_and(shade, cover), 100, 250), np.ones((4, 4)))
+            if gap > 0.3
+            else cover & ~(shade // 2)
+        )
+        motifs.append(
+            np.pad(cv2.resize(ink, (size, size), interpolation=cv2.INTER_AREA), ((0, 0), (0, int(gap * size))))
+        )
+    opacity = np.hstack([motifs[place % len(motifs)] for place in range(between(rng, 2, 20))]) / np.float32(255)
+    return np.full_like(opacity, rng.uniform(0, 0.6)), opacity
+
+
 def binding(rng: Random, length: int) -> Thing:
     """A spiral or a row of rings, lying level."""
     pitch, reach = between(rng, 8, 34), rng.uniform(1, 2.2)

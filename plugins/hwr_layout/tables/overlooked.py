@@ -1,0 +1,62 @@
+"""Marks in cells where the finder saw no line. A dash is too slight for it, but in a cell any ink tells."""
+
+from statistics import median
+
+import cv2
+import numpy as np
+
+from hwr_layout.bands import Band, Fence, shaded_band_of
+from hwr_layout.courses import Course, Frame
+from hwr_layout.pyramid import Pyramid
+from hwr_layout.tables.grids import Compartment, Grid
+
+_SAMPLES = 9
+_DARK, _OVER_SQUARES = 0.4, 2.2
+"""A mark has this share of the darkness of the table's writing, and is so many times as dark as its paper's pattern."""
+_SHORTEST, _CLEAR, _TALLEST_CELL = 0.15, 0.3, 3
+"""In heights: a mark, from its middle to a wall, and a cell that is looked into."""
+_SCORE = 0.8
+"""The reader has the last word on such a mark."""
+
+
+def with_overlooked(grid: Grid, picture: Pyramid, frame: Frame) -> Grid:
+    written = [(cell.lines[0][0], cell.fence) for cell in grid.cells if cell.lines and cell.lines[0][0].frame == frame]
+    height = median([line.height for line, _ in written] or [0])
+    middles = {number: _middle_of(cell, frame) for number, cell in enumerate(grid.cells) if not cell.lines}
+    bands = {
+        number: shaded_band_of(picture, middle, fence=grid.cells[number].fence)
+        for number, middle in middles.items()
+        if height / 2 < min(middle.height, middle.length) and middle.height < _TALLEST_CELL * height
+    }
+    if not bands:
+        return grid
+    samples = (shaded_band_of(picture, line, fence=fence) for line, fence in written[:: 1 + len(written) // _SAMPLES])
+    writing = np.quantile([band.ink.max() for band in samples], 0.3)
+    pattern = np.quantile([np.quantile(band.ink, 0.88) for band in bands.values()], 0.4)
+    cells, dark = list(grid.cells), float(max(_DARK * writing, _OVER_SQUARES * pattern))
+    for number, band in bands.items():
+        if mark := _mark_in(band, middles[number], cells[number].fence, height, dark):
+            cells[number] = cells[number]._replace(lines=[[mark]])
+    return grid._replace(cells=cells)
+
+
+def _middle_of(cell: Compartment, frame: Frame) -> Course:
+    """As if one line filled it."""
+    ends = np.array([cell.corners[[0, 3]].mean(), cell.corners[[1, 2]].mean()])
+    return Course(ends, float((cell.corners[2:] - cell.corners[:2]).imag.mean()), frame)
+
+
+def _mark_in(band: Band, middle: Course, fence: Fence, height: float, dark: float) -> Course | None:
+    _, _, boxes, centres = cv2.connectedComponentsWithStats((band.ink > dark).view(np.uint8))
+    reach, clear = middle.height / 2, _CLEAR * height
+    lefts, _, widths, heights, _ = (boxes[1:] * band.pixel).T
+    xs, ys = (centres[1:] * band.pixel - reach).T
+    is_mark = (np.maximum(widths, heights) > _SHORTEST * height) & (np.abs(ys) < max(reach - clear, reach / 2))
+    is_mark &= (clear * (fence.left is not None) < xs) & (xs < middle.length - clear * (fence.right is not None))
+    if not is_mark.any():
+        return None
+    mark = middle.between(
+        *(middle.start.real - reach + x for x in (lefts[is_mark].min(), (lefts + widths)[is_mark].max()))
+    )
+    level = np.average(ys[is_mark], weights=boxes[1:, cv2.CC_STAT_AREA][is_mark])
+    return mark._replace(points=mark.points + 1j * level, height=height, score=_SCORE)

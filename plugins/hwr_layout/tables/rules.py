@@ -1,0 +1,74 @@
+"""From the finder's maps of tables to the paths of their rules."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from hwr import Floats
+from hwr_layout.courses import Frame, Points, swapped
+from hwr_layout.nets import CELL
+
+_FAINT, _PLAIN = 0.2, 0.5
+"""A rule is followed where its chance is over the first, if mostly it is over the second."""
+_BESIDE_THE_BEST = 0.68
+"""The squares of the paper under a table look a little like its rules, but never so much."""
+_KNOT, _WIDEST_RULE = 4, 10
+"""In cells of the map: from one point of a path to the next, and across a lone rule that wavers."""
+
+
+class Rules(NamedTuple):
+    """Those of one table. Level ones run to the right, and upright ones down."""
+
+    level: list[Points]
+    upright: list[Points]
+
+
+class TableMaps(NamedTuple):
+    logits: Floats
+    """For each cell of a look: of a level rule, of an upright one, and of lying within a table."""
+    frame: Frame
+    origin: complex
+    scale: float
+
+    def rules(self, frame: Frame) -> list[Rules]:
+        """For each patch of the page that looks like a table, in the coordinates of `frame`."""
+        if self.logits[..., :2].max() < 0:
+            return []
+        level, upright, inside = np.moveaxis(1 / (1 + np.exp(-self.logits.clip(-20, 20))), 2, 0).copy()
+        is_rule = cv2.dilate((np.maximum(level, upright) > _FAINT).view(np.uint8), np.ones((3, 3), np.uint8))
+        patches = cv2.connectedComponents(is_rule | (inside > _PLAIN))[1]
+        # Rules that meet make a table of their own, with whatever lies among them.
+        outlines, _ = cv2.findContours(is_rule, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        for label, outline in enumerate(sorted(outlines, key=cv2.contourArea), patches.max() + 1):
+            if min(cv2.minAreaRect(outline)[1]) > _WIDEST_RULE:
+                cv2.fillConvexPoly(patches, cv2.convexHull(outline), label)
+        found: defaultdict[int, Rules] = defaultdict(lambda: Rules([], []))
+        for patch, path in _paths(level, patches):
+            found[patch].level.append(self._placed(path, frame))
+        for patch, path in _paths(upright.T.copy(), patches.T):
+            found[patch].upright.append(self._placed(swapped(path), frame))
+        return list(found.values())
+
+    def _placed(self, path: Points, frame: Frame) -> Points:
+        return frame.own(self.frame.in_picture(self.origin + path * CELL / self.scale))
+
+
+def _paths(chances: Floats, patches: NDArray[np.integer]) -> Iterator[tuple[int, Points]]:
+    """Of the level ridges, in cells."""
+    is_ridge = (chances > _FAINT) & (chances > 0.3 * cv2.dilate(chances, np.ones((3, 1), np.uint8)))
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(is_ridge.view(np.uint8))
+    least = max(_PLAIN, _BESIDE_THE_BEST * float(chances.max()))
+    for label, (left, top, width, height, _) in zip(range(1, count), boxes[1:].tolist(), strict=True):
+        window = np.s_[top : top + height, left : left + width]
+        weights = chances[window] * (labels[window] == label)
+        if width < _KNOT or np.median(weights.max(0)) < least:
+            continue
+        starts = np.linspace(0, width, width // _KNOT, endpoint=False).astype(int)
+        places = np.arange(width) + 1j * np.arange(height)[:, None]
+        knots = np.add.reduceat((weights * places).sum(0), starts) / np.add.reduceat(weights.sum(0), starts)
+        path = np.concatenate([[-0.5 + 1j * knots[0].imag], knots, [width - 0.5 + 1j * knots[-1].imag]])
+        yield int(patches[window].flat[weights.argmax()]), path + complex(left + 0.5, top + 0.5)
