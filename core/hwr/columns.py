@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-from hwr.results import Line
+from msgspec import structs
+
+from hwr.results import Cell, Line, Table
 
 _BODY = 0.3
 """The share of a line's height, above its baseline, that no line above it reaches into."""
@@ -38,6 +40,23 @@ def from_the_right(lines: Sequence[Line]) -> list[Line]:
         xs, ys = [point.real for point in points], [flip * point.imag for point in points]
         blocks.append(_Block(own, min(xs), min(ys), max(xs), max(ys)))
     return [line for block in _reordered(blocks) for line in block.lines]
+
+
+def table_from_the_right(table: Table, lines: list[Line]) -> tuple[Table, list[Line]]:
+    """With its columns counted from the right, and the page's lines with its own in that order."""
+    moved = {
+        (cell.row, cell.column): structs.replace(cell, column=table.columns - cell.column - cell.column_span)
+        for cell in table.cells
+    }
+    own = {place: moved[line.cell] for place, line in enumerate(lines) if line.block == table.block and line.cell}
+    ordered = list(lines)
+    for place, (source, cell) in zip(own, sorted(own.items(), key=lambda pair: _place_of(pair[1])), strict=True):
+        ordered[place] = structs.replace(lines[source], cell=_place_of(cell))
+    return structs.replace(table, cells=tuple(sorted(moved.values(), key=_place_of))), ordered
+
+
+def _place_of(cell: Cell) -> tuple[int, int]:
+    return cell.row, cell.column
 
 
 def _reordered(blocks: list[_Block]) -> list[_Block]:

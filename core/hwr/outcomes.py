@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from hwr.columns import from_the_right
+from hwr.columns import from_the_right, table_from_the_right
 from hwr.placing import Placement, extent_in, lie_of, placed, with_outline
 from hwr.profiles import Profile
 from hwr.readings import UNREADABLE, Reading
@@ -50,9 +50,11 @@ def outcome_of(page: Box, spelt: Sequence[Spelt]) -> Outcome:
             if (merit >= each.profile.min_confidence or not each.line.legible) and merit >= each.line.least_confidence:
                 scored.append((each.line.score * merit, line))
     lines = _best_first(scored) if is_ranked else tempered([line for _, line in scored])
+    tables = {each.line.block: each.line.table for each in spelt if each.line.table}
     if not is_ranked and 2 * sum(line.rtl for line in lines) > len(lines):
         lines = from_the_right(lines)
-    tables = {each.line.block: each.line.table for each in spelt if each.line.table}
+        for block, table in tables.items():
+            tables[block], lines = table_from_the_right(table, lines)
     written = tuple(tables[block] for block in dict.fromkeys(line.block for line in lines) if block in tables)
     return Outcome(lines, confidences, *lie_of([each.line for each in spelt]), written)
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hwr
-from hwr.columns import from_the_right
+from hwr.columns import from_the_right, table_from_the_right
 from tests.core.toy.toy_script import write
 
 SHOWN_AS = {"a": "א", "b": "ב", "c": "1", "ệ": "2"}
@@ -75,3 +75,13 @@ def test_columns_are_read_from_the_right_however_the_page_lies(turn, is_mirrored
     ]
     lines = from_the_right([line("title", 0, 200, 700, 50), *columns, line("foot", 4, 0, 900, 170)])
     assert " ".join(line.text for line in lines) == "title right0 right1 middle0 middle1 left0 left1 foot"
+
+
+def test_a_tables_columns_count_from_the_right():
+    box = hwr.Box(0, 0, 1, 1)
+    cells = [hwr.Cell(0, 0, box, column_span=2), hwr.Cell(0, 2, box), *(hwr.Cell(1, at, box) for at in range(3))]
+    lines = [hwr.Line(text, 1, box, (), cell=(c.row, c.column)) for text, c in zip("abcde", cells, strict=True)]
+    table, lines = table_from_the_right(hwr.Table(0, box, 2, 3, tuple(cells)), lines)
+    page = hwr.Page("", 1, 1, 1, tuple(lines), tables=(table,))
+    assert page.text == "b\ta\ne\td\tc"
+    assert [(cell.column, cell.column_span) for cell in table.cells[:2]] == [(0, 1), (1, 2)]
