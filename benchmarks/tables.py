@@ -126,7 +126,7 @@ def report_plain_pages(sets: Path) -> None:
 def main(
     sets: Annotated[Path, typer.Argument(help="The folder of unpacked sets.")],
     packed: Annotated[Path, typer.Argument(help="The folder of packed sets.")],
-    sheets: int = 30,
+    sheets: int = 18,
     split: Annotated[Split, typer.Option(help="With validation, only score sheets are read.")] = "test",
 ) -> None:
     recognizer = hwr.load("vietnamese")
