@@ -24,7 +24,7 @@ _DISOBEDIENCE = 0.05
 _SURE_NET, _OVERRULED = math.log(0.9), 0.49
 """Where the language model overrules a net that is this sure, the net's symbol stays the likelier of the two."""
 _SEPARATORS = (".", ",")
-_SEPARATOR_HINT = math.log(0.05)
+_HINT = math.log(0.05)
 
 
 class Doubts:
@@ -37,7 +37,8 @@ class Doubts:
         """The odds of other texts in a symbol's place. None stands for a change that takes in its neighbours."""
         self._ignored: dict[int, float] = {}
         """The odds of ink beside a symbol that the reading leaves out."""
-        self._loses_separator: list[int] = []
+        self._spoils_number: list[int] = []
+        """Digits that may hide a point or a comma, or be no digits."""
         self._overruled: dict[int, str] = {}
         """What the net was sure of in a symbol's place."""
         self._weigh_rivals()
@@ -65,7 +66,7 @@ class Doubts:
 
     def limit(self, confidences: list[float], before_dots: list[int], is_constrained: bool) -> None:
         """Lower the confidences that no calibration may leave high."""
-        caps = dict.fromkeys(self._loses_separator + before_dots, DOUBTFUL / 2)
+        caps = dict.fromkeys(self._spoils_number + before_dots, DOUBTFUL / 2)
         if UNREADABLE in self.texts:
             caps |= {place: _UNREADABLE_CONFIDENCE for place, text in enumerate(self.texts) if text == UNREADABLE}
         if is_constrained:  # it has removed the rivals, so only the net can tell that the ink says something else
@@ -136,8 +137,9 @@ class Doubts:
                 if label == BLANK:
                     odds = math.exp(score) / max(-math.expm1(score), _LEAST_DOUBT)
                     self._ignored[host] = self._ignored.get(host, 0.0) + odds
-                if text in _SEPARATORS and score > _SEPARATOR_HINT and self._is_in_number(place, label):
-                    self._loses_separator.append(host)
+                loses_separator = text in _SEPARATORS and self._is_in_number(place, label)
+                if score > _HINT and (loses_separator or (text == UNREADABLE and self.texts[host].isdecimal())):
+                    self._spoils_number.append(host)
 
     def _find_overruled(self, slots: Sequence[Slot]) -> None:
         frames, labels = self._found.frames, self._found.labels
