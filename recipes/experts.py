@@ -15,9 +15,9 @@ from hwr_imaging.chance import Random, between, happens, pick
 from hwr_imaging.light import flatten
 from hwr_reader.expert import squared
 from hwr_reader.strips import HEIGHT, straighten
+from hwr_reader.training.augmentation import augment_glyphs
 from hwr_reader.training.net import Reader, Shape
 from hwr_reader.training.pool import Batch
-from hwr_reader.training.wear import wear_glyphs
 from recipes.common import data, glyph_rows, pen
 from recipes.common.figures import Figures
 from recipes.common.letter_drawing import FormLettering, LetterDrawer
@@ -63,7 +63,7 @@ class Glyphs:
 def loss(net: Reader, batch: Batch) -> torch.Tensor:
     pixels, classes = batch
     with torch.autocast(pixels.device.type, enabled=False):
-        squares = wear_glyphs(pixels[:, None] / 255).contiguous(memory_format=torch.channels_last)
+        squares = augment_glyphs(pixels[:, None] / 255).contiguous(memory_format=torch.channels_last)
     return functional.cross_entropy(_votes(net, squares), classes, label_smoothing=_SMOOTHING)
 
 

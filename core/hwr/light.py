@@ -9,7 +9,7 @@ from hwr.arrays import Grey
 
 _REDUCTION = 4
 _BLACK = 16  # darker shades are all one: a wide bar is then no more ink on a master than on a scan
-_SKETCH_PIXELS = 40_000
+_THUMBNAIL_PIXELS = 40_000
 _EVEN = 0.1  # of its usual shade, by which paper varies
 _CROP = 100
 _DARKEST = 0.995
@@ -45,15 +45,15 @@ def paper_likeness(grey: Grey) -> float:
 
     The weights are those that best part numbers on paper from house numbers. They depend on no model.
     """
-    step = max(1, round(math.sqrt(grey.size / _SKETCH_PIXELS)))
-    sketch = np.ascontiguousarray(grey[::step, ::step])
+    step = max(1, round(math.sqrt(grey.size / _THUMBNAIL_PIXELS)))
+    thumbnail = np.ascontiguousarray(grey[::step, ::step])
 
     def without_strokes(width: int) -> Grey:
-        return cv2.morphologyEx(sketch, cv2.MORPH_CLOSE, np.ones((width | 1, width | 1), np.uint8))
+        return cv2.morphologyEx(thumbnail, cv2.MORPH_CLOSE, np.ones((width | 1, width | 1), np.uint8))
 
-    side = min(sketch.shape)
+    side = min(thumbnail.shape)
     ground, less_fine = without_strokes(max(5, side // 6)), without_strokes(max(3, side // 16))
-    depth, fine_depth = (float(np.quantile(each - sketch, _DARKEST)) for each in (ground, less_fine))
+    depth, fine_depth = (float(np.quantile(each - thumbnail, _DARKEST)) for each in (ground, less_fine))
     # A small crop is lit evenly. Over a sheet the light may fall off, which counts only half against it.
     usual = np.full(ground.shape, np.median(ground))
     lit = cv2.resize(ground, (4, 4), interpolation=cv2.INTER_AREA)

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from hwr import Floats, Grey, Typeface, fonts
 from hwr_imaging.glyphs.features import direction_planes
-from hwr_imaging.glyphs.ink import Pieces
+from hwr_imaging.glyphs.ink import Components
 from hwr_imaging.glyphs.normalising import Normalise
 from hwr_tibetan.hilbert import along_curve, curve, smoothed
 from hwr_vietnamese.decomposing import dissect
@@ -42,7 +42,7 @@ def _square(font: Path, text: str, size: int) -> Floats:
 def vietnamese() -> None:
     panels = []
     for letter in "ĐẨỢậ":
-        pieces = Pieces.of(_square(fonts.LATIN, letter, PANEL))
+        pieces = Components.of(_square(fonts.LATIN, letter, PANEL))
         roles = [np.isin(pieces.labels, numbers) for numbers in dissect(pieces)]
         image = np.minimum.reduce([_tinted(*role) for role in zip(roles, (BLUE, ORANGE, GREEN), strict=True)])
         names = [name for name, role in zip(("body", "marks", "dot"), roles, strict=True) if role.any()]

@@ -15,9 +15,9 @@ GLYPH_SIDE = 32
 """Light is taken to be even over an image this small, which one stroke may half fill."""
 LINE_HEIGHT = 160
 """The strokes of an image no higher than this are narrower than half of it."""
-SKETCH_PIXELS = 120_000
+THUMBNAIL_PIXELS = 120_000
 NARROW = 13
-"""Pixels of the sketch. On a page, whatever is dark and wider than this is a shadow."""
+"""Pixels of the thumbnail. On a page, whatever is dark and wider than this is a shadow."""
 PAPER = 224
 """The level of paper once the light is divided out. Noise brighter than the paper fits above it."""
 FAINTEST = 20
@@ -55,78 +55,78 @@ def flatten(grey: Grey) -> Grey:
 def _even_line(grey: Grey) -> Grey:
     side = min(grey.shape)
     step = max(1, side // 16)
-    sketch = _sketch(grey, step)
+    thumbnail = _thumbnail(grey, step)
     is_glyph = max(grey.shape) < 2 * side
-    if _is_light_glyph(sketch) if is_glyph else _is_light_line(sketch):
-        grey, sketch = ~grey, ~sketch
+    if _is_light_glyph(thumbnail) if is_glyph else _is_light_line(thumbnail):
+        grey, thumbnail = ~grey, ~thumbnail
     reach = max(side, GLYPH_SIDE) // step * (2 if is_glyph else 1) // 2
-    return evenly_lit(grey, cv2.blur(closed(sketch, reach, reach), (reach, 3)), PAPER)
+    return evenly_lit(grey, cv2.blur(closed(thumbnail, reach, reach), (reach, 3)), PAPER)
 
 
 def _flat_page(grey: Grey) -> Grey:
-    step = max(2, round(math.sqrt(grey.size / SKETCH_PIXELS)))
-    sketch = _sketch(grey, step := min(step, min(grey.shape) // 32))
-    reach = _stroke_reach(sketch)
-    if _is_light_page(sketch) if reach == NARROW else _is_light_glyph(sketch):
-        grey, sketch = ~grey, ~sketch
+    step = max(2, round(math.sqrt(grey.size / THUMBNAIL_PIXELS)))
+    thumbnail = _thumbnail(grey, step := min(step, min(grey.shape) // 32))
+    reach = _stroke_reach(thumbnail)
+    if _is_light_page(thumbnail) if reach == NARROW else _is_light_glyph(thumbnail):
+        grey, thumbnail = ~grey, ~thumbnail
     # Erring dark at the edge of a shadow or of the sheet leaves no outline of it.
-    paper = cv2.erode(cv2.blur(_paper(sketch, reach), (3, 3)), np.ones((5, 5), np.uint8))
+    paper = cv2.erode(cv2.blur(_paper(thumbnail, reach), (3, 3)), np.ones((5, 5), np.uint8))
     return _stretched(evenly_lit(grey, paper, PAPER, dimmest=int(paper.max()) // 4))
 
 
-def _sketch(grey: Grey, step: int) -> Grey:
+def _thumbnail(grey: Grey, step: int) -> Grey:
     """Every `step`th pixel. Unlike an average, this keeps the contrast of thin strokes."""
     size = (max(1, grey.shape[1] // step), max(1, len(grey) // step))
     return cv2.resize(grey, size, interpolation=cv2.INTER_NEAREST_EXACT)
 
 
-def _paper(sketch: Grey, reach: int) -> Grey:
-    """The sketch less whatever is dark and narrower than `reach`. A desk or shadow goes on beyond the picture."""
-    padded = cv2.copyMakeBorder(sketch, reach, reach, reach, reach, cv2.BORDER_REPLICATE)
+def _paper(thumbnail: Grey, reach: int) -> Grey:
+    """The thumbnail less whatever is dark and narrower than `reach`. A desk or shadow goes on beyond the picture."""
+    padded = cv2.copyMakeBorder(thumbnail, reach, reach, reach, reach, cv2.BORDER_REPLICATE)
     return closed(padded, reach, reach)[reach:-reach, reach:-reach]
 
 
-def _stroke_reach(sketch: Grey) -> int:
+def _stroke_reach(thumbnail: Grey) -> int:
     """A width that exceeds the strokes': small on a page, so as to follow shadows, and large for a bold sign."""
-    wide = min(sketch.shape) // 4
+    wide = min(thumbnail.shape) // 4
     if wide <= NARROW:
         return NARROW
-    contrast = int(sketch.max()) - int(sketch.min())
+    contrast = int(thumbnail.max()) - int(thumbnail.min())
 
     def edges(image: Grey) -> int:
         steps = cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         return int(np.count_nonzero(steps > contrast // 5))
 
-    smooth = cv2.medianBlur(sketch, 5)
+    smooth = cv2.medianBlur(thumbnail, 5)
     thick = min((remove(smooth, NARROW // 2, NARROW // 2) for remove in (closed, opened)), key=edges)
     left = edges(thick)
-    if left < 0.5 * edges(sketch):
+    if left < 0.5 * edges(thumbnail):
         return NARROW
     enclosed = min(edges(_paper(thick, wide)), edges(_paper(~thick, wide)))
     return 3 * wide // 2 if enclosed < 0.4 * left else NARROW
 
 
-def _is_light_line(sketch: Grey) -> bool:
+def _is_light_line(thumbnail: Grey) -> bool:
     """Writing strays further from the local mean than paper does."""
-    return _skewness(sketch.astype(np.float32) - cv2.blur(sketch, (7, 7))) > CLEAR_SKEW
+    return _skewness(thumbnail.astype(np.float32) - cv2.blur(thumbnail, (7, 7))) > CLEAR_SKEW
 
 
-def _is_light_page(sketch: Grey) -> bool:
+def _is_light_page(thumbnail: Grey) -> bool:
     """Likewise, but the edges and corners of the sheet and of shadows count for little."""
-    background = cv2.medianBlur(sketch, 9)
+    background = cv2.medianBlur(thumbnail, 9)
     steps = cv2.morphologyEx(background, cv2.MORPH_GRADIENT, np.ones((9, 9), np.uint8))
     weights = np.where(steps > FAINTEST, np.float32(0.25), np.float32(1))
-    return _skewness((sketch.astype(np.float32) - background) * weights) > 2 * CLEAR_SKEW
+    return _skewness((thumbnail.astype(np.float32) - background) * weights) > 2 * CLEAR_SKEW
 
 
-def _is_light_glyph(sketch: Grey) -> bool:
+def _is_light_glyph(thumbnail: Grey) -> bool:
     """A thick glyph may cover more than its paper does, but it keeps away from the border."""
-    mean, deviation = (float(moment[0, 0]) for moment in cv2.meanStdDev(sketch))
-    levels = sketch - np.float32(mean)
+    mean, deviation = (float(moment[0, 0]) for moment in cv2.meanStdDev(thumbnail))
+    levels = thumbnail - np.float32(mean)
     skewness = _skewness(levels)
-    if abs(skewness) > 1 or min(sketch.shape) < 3 or not deviation:
+    if abs(skewness) > 1 or min(thumbnail.shape) < 3 or not deviation:
         return skewness > CLEAR_SKEW
-    rim = float(levels.sum() - levels[1:-1, 1:-1].sum()) / (2 * sum(sketch.shape) - 4)
+    rim = float(levels.sum() - levels[1:-1, 1:-1].sum()) / (2 * sum(thumbnail.shape) - 4)
     return skewness - 2 * rim / deviation > 0.1
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 import hwr
 from hwr import Box, Floats, Parts, Region
-from hwr_imaging.glyphs.ink import Pieces, ink_of, on_paper
+from hwr_imaging.glyphs.ink import Components, ink_of, on_paper
 
 SUNK = 0.12
 """Of the body's height. The middle of a mark may be this far below the body's top, as a tone is beside a horn."""
@@ -29,7 +29,7 @@ class Anatomy(NamedTuple):
     dot: list[int]
 
 
-def dissect(pieces: Pieces) -> Anatomy:
+def dissect(pieces: Components) -> Anatomy:
     """The body is the tall, heavy, low piece and whatever stands level with it; the rest is above or below."""
     whole = pieces.box(list(pieces.boxes))
 
@@ -123,7 +123,7 @@ class _Cut(NamedTuple):
 
 
 def _cut_up(ink: Floats) -> _Cut | None:
-    pieces = Pieces.of(ink, CORE)
+    pieces = Components.of(ink, CORE)
     if not pieces.boxes:
         return None
     body, above, dot = dissect(pieces)

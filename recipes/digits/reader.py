@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from hwr import UNREADABLE, Grey
-from hwr_imaging.chance import Random, between, happens, pick
+from hwr_imaging.chance import Random, between, happens, pick, spread
 from hwr_imaging.light import flatten
 from hwr_layout.simulator.bands import cut_from_cells
 from hwr_reader.training.net import Shape
@@ -192,7 +192,7 @@ def _page_sources(writer: Writer, real: list[Cell], cheques: Splicer, word: Draw
 
     def in_cells(rng: Random) -> Example:
         strip, text = any_number(rng)
-        return _FRAMING.as_read(cut_from_cells(rng, strip, 1)[0]) if strip.size else strip, text
+        return _FRAMING.as_read(cut_from_cells(rng, strip, spread(rng, 1, 1.8))[0]) if strip.size else strip, text
 
     def walled(rng: Random) -> Example:
         strip, text = any_number(rng)
@@ -207,7 +207,7 @@ def _page_sources(writer: Writer, real: list[Cell], cheques: Splicer, word: Draw
     sources = [
         Source(30, found, _as_cheque_labels, [found]),
         Source(4, uncut, _as_cheque_labels, [uncut]),
-        Source(7, in_cells, None, [in_cells, on_a_page(unreadable.no_writing)]),
+        Source(30, in_cells, None, [in_cells, in_cells, on_a_page(unreadable.no_writing)]),
         Source(7, walled, None, [walled]),
         Source(16, on_a_page(one_of(pasted, pasted, penned)), None, by_hand),
         Source(9, on_a_page(apart), str.strip, by_hand),
@@ -220,4 +220,4 @@ def _page_sources(writer: Writer, real: list[Cell], cheques: Splicer, word: Draw
         Source(2, on_a_page(cross), None, [on_a_page(cross), *by_hand]),
         Source(3, on_a_page(word), None, [on_a_page(word), on_a_page(unreadable.no_writing), *by_hand]),
     ]
-    return [source._replace(is_worn=True) for source in sources]
+    return [source._replace(is_degraded=True) for source in sources]

@@ -254,7 +254,7 @@ def _page_sources(typesetter: Typesetter, woodblock: Splicer, books: Splicer, ma
         real(2, books, printed),
         Source(4, printed(scanned(typesetter.line, 0)), None, [printed(scanned(partial(typesetter.line, most=30), 0))]),
     ]
-    return [source._replace(is_worn=True) for source in sources]
+    return [source._replace(is_degraded=True) for source in sources]
 
 
 def _reinked(draw: DrawLine) -> DrawLine:

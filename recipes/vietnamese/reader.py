@@ -289,7 +289,7 @@ def _pages(
         Source(7, printed(one_of(receipts.excerpt, receipts.spliced)), str.lower, [printed(receipts.excerpt)]),
     ]
     validations = {name: Validation(pages.validation_lines(each, framing)) for name, each in real.items()}
-    return [source._replace(is_worn=True) for source in sources], validations
+    return [source._replace(is_degraded=True) for source in sources], validations
 
 
 def _roomy(draw: DrawLine) -> DrawLine:

@@ -11,9 +11,9 @@ import hwr
 from hwr.placing import Placement
 from hwr.words import make_line
 from hwr_reader.decoding.calibration import judge
-from hwr_reader.decoding.collocations import Collocations
 from hwr_reader.decoding.counting import Corpus, build, build_words
 from hwr_reader.decoding.language import ROOT, LanguageModel
+from hwr_reader.decoding.word_ngrams import WordNgrams
 
 VERSES = "Trăm năm trong cõi người ta,\nChữ tài chữ mệnh khéo là ghét nhau.\nTrải qua một cuộc bể dâu,\n" * 5
 
@@ -70,7 +70,7 @@ def test_the_next_words_share_a_probability_of_one(words, before, ngrams):
     state = build_words([Corpus([" ".join(words)] * 30), Corpus(["c a b"] * 2)], ngrams)
     spellings = [word or "stranger" for word in hwr.unpack_texts(state["lm/words/spellings"])]
     alone = np.exp(state["lm/words/costs"][1:5] / -16)
-    ties = [tie(Collocations(state), f"{' '.join(before)} {word}") for word in spellings]
+    ties = [tie(WordNgrams(state), f"{' '.join(before)} {word}") for word in spellings]
     assert alone @ np.exp(ties) == pytest.approx(1, abs=0.1)
 
 
@@ -89,7 +89,7 @@ def test_words_give_no_reason_to_part_a_number(frames):
 
 
 def test_equal_spellings_are_one_word():
-    model = Collocations(build_words([Corpus(["Thanh Hóa", "bông hoa", "Hà Nội"] * 9)], same=[("oá", "óa")]))
+    model = WordNgrams(build_words([Corpus(["Thanh Hóa", "bông hoa", "Hà Nội"] * 9)], same=[("oá", "óa")]))
     assert tie(model, "Thanh Hoá") == tie(model, "Thanh Hóa") > tie(model, "Thanh hoa")
 
 
@@ -103,7 +103,7 @@ def test_a_damaged_word_model_is_refused(name):
     array = state[f"lm/words/{name}"]
     state[f"lm/words/{name}"] = array + 10_000 if name == "children" else array[:-1]
     with pytest.raises(hwr.ModelError, match="damaged"):
-        Collocations(state)
+        WordNgrams(state)
 
 
 def test_a_word_is_wrong_if_any_edit_touches_it():

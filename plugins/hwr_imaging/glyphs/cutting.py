@@ -9,10 +9,10 @@ from msgspec import Meta
 
 import hwr
 from hwr import Box, Floats, Region
-from hwr_imaging.glyphs.ink import Pieces, ink_of, on_paper
+from hwr_imaging.glyphs.ink import Components, ink_of, on_paper
 
 STACKED = 0.5
-"""Pieces that share this much of the narrower one's width are parts of one character."""
+"""Components that share this much of the narrower one's width are parts of one character."""
 SLIGHT = 0.45
 """Of the characters' height. A piece that is lower is a mark or a loose stroke, if a character is within reach."""
 REACH = 0.2
@@ -46,7 +46,7 @@ class Glyphs(hwr.Segmenter):
 
     def segment(self, region: Region) -> list[Region]:
         ink = ink_of(region.image)
-        pieces = Pieces.of(ink)
+        pieces = Components.of(ink)
         if not pieces.boxes:
             return []
         height = _usual_height(pieces)
@@ -86,7 +86,7 @@ class Glyphs(hwr.Segmenter):
         yield left, width
 
 
-def _usual_height(pieces: Pieces) -> float:
+def _usual_height(pieces: Components) -> float:
     """The height that the taller of the characters reach. Weighing by ink keeps marks and dirt from lowering it."""
     heights = [box.height for box in pieces.boxes.values()]
     return float(np.quantile(heights, 0.65, weights=list(pieces.areas.values()), method="inverted_cdf"))
@@ -97,7 +97,7 @@ def _overlap(one: Box, other: Box) -> int:
     return min(one.right, other.right) - max(one.left, other.left)
 
 
-def _stacks(pieces: Pieces) -> list[list[int]]:
+def _stacks(pieces: Components) -> list[list[int]]:
     """From left to right, the sets of pieces that stand over one another."""
     groups: list[list[int]] = []
     span = Box(0, 0, 0, 0)
@@ -118,7 +118,7 @@ def _together(one: Box, other: Box) -> bool:
     return _overlap(one, other) >= (0.85 if abreast else STACKED) * min(one.width, other.width)
 
 
-def _adopt_strays(groups: list[list[int]], pieces: Pieces, height: float) -> list[list[int]]:
+def _adopt_strays(groups: list[list[int]], pieces: Components, height: float) -> list[list[int]]:
     """Give each slight group, such as a horn or the flag of a 5, to the nearer of the characters beside it."""
     boxes = [pieces.box(group) for group in groups]
     tall = [index for index, box in enumerate(boxes) if box.height >= SLIGHT * height]

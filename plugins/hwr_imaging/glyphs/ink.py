@@ -45,7 +45,7 @@ def on_paper(ink: Floats) -> Grey:
     return cv2.convertScaleAbs(ink, alpha=-255, beta=255)
 
 
-class Pieces(NamedTuple):
+class Components(NamedTuple):
     """The connected components of some ink, without its specks."""
 
     labels: NDArray[np.int32]
@@ -56,7 +56,7 @@ class Pieces(NamedTuple):
     """The mean width of a stroke, in pixels."""
 
     @classmethod
-    def of(cls, ink: Floats, threshold: float = 0.35) -> "Pieces":
+    def of(cls, ink: Floats, threshold: float = 0.35) -> "Components":
         """A low `threshold` keeps a stroke whole where the pen ran thin; a high one parts strokes that blur joined."""
         mask = (ink > threshold).astype(np.uint8)
         _, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=8)

@@ -7,7 +7,7 @@ import numpy as np
 
 import hwr
 from hwr import Box, Floats, Grey
-from hwr_imaging.glyphs.ink import Pieces, on_paper
+from hwr_imaging.glyphs.ink import Components, on_paper
 from hwr_imaging.sheets import layout
 from hwr_imaging.sheets.layout import Sheet
 
@@ -97,7 +97,7 @@ def _inside(ink: Floats, box: Box) -> Floats:
 
 
 def _is_written(ink: Floats) -> bool:
-    pieces = Pieces.of(ink, LEAST_INK)
+    pieces = Components.of(ink, LEAST_INK)
     inner = Box(0, 0, *ink.shape[::-1])
 
     def is_stroke(box: Box) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import hwr
-from hwr_reader.decoding import collocations, counting
+from hwr_reader.decoding import counting, word_ngrams
 from hwr_reader.decoding.language import DIGITS, NUMBER
 
 _SPACES = frozenset(("<space>", "<sp>", "▁", "|", "_"))
@@ -25,7 +25,7 @@ def is_arpa(text: str) -> bool:
     return re.search(r"^\\data\\\s+ngram +1 *=", text, re.MULTILINE) is not None
 
 
-def from_arpa(file: Path, text: str, order: int, ngrams: int, word_ngrams: int) -> dict[str, NDArray[Any]]:
+def from_arpa(file: Path, text: str, order: int, ngrams: int, most_words: int) -> dict[str, NDArray[Any]]:
     """The `lm/` arrays. A model of words also gets one of characters, made from how its words are spelt."""
     grams = _grams(file, text)
     alone = {gram[0]: chance for gram, chance in grams.items() if len(gram) == 1 and gram != (_STRANGER,)}
@@ -42,7 +42,7 @@ def from_arpa(file: Path, text: str, order: int, ngrams: int, word_ngrams: int) 
     corpora = [counting.Corpus(drawn), counting.Corpus([word.capitalize() for word in drawn[::10]])]
     listed = tokens[: counting.WORDS]
     grams[_STRANGER,] = grams.get((_STRANGER,), 1e-7) + sum(alone[word] for word in tokens[counting.WORDS :])
-    words = counting.of_words(_levels(grams, [_STRANGER, *listed], collocations.ORDER), ["", *listed], word_ngrams)
+    words = counting.of_words(_levels(grams, [_STRANGER, *listed], word_ngrams.ORDER), ["", *listed], most_words)
     return counting.build(corpora, order, ngrams) | words
 
 

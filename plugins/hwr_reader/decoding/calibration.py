@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from hwr import DatasetError, Floats, Recognizer, Sample, Scoring, State, Strip
-from hwr_reader.decoding import collocations
+from hwr_reader.decoding import word_ngrams
 from hwr_reader.decoding.confidence import UNCALIBRATED, Doubts
 from hwr_reader.decoding.decoder import Decoder
 from hwr_reader.decoding.language import PREFIX
@@ -73,7 +73,7 @@ def calibrate(state: State, sets: Sequence[HeldOut], word_ends: str = "") -> dic
     tuned = {name: state[name] for name in state if name != "calibration"}
     grids: dict[str, list[tuple[float, ...]]] = {
         PREFIX + "weights": [(weight, weight * cost) for weight, cost in product(_WEIGHTS, _NEUTRAL_COSTS)],
-        collocations.PREFIX + "weight": [(weight,) for weight in _WORD_WEIGHTS],
+        word_ngrams.PREFIX + "weight": [(weight,) for weight in _WORD_WEIGHTS],
     }
     tuned.pop(PREFIX + "strangest", None)
     names = list(filter(tuned.__contains__, grids))

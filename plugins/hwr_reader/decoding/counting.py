@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwr import UNREADABLE, DatasetError, Floats, pack_texts
-from hwr_reader.decoding import collocations
+from hwr_reader.decoding import word_ngrams
 from hwr_reader.decoding.language import COST_UNIT, DIGITS, NGRAMS, NUMBER, PREFIX, gap_among, is_in_word
 
 ORDER = 7
@@ -52,7 +52,7 @@ class Level:
 def contents(order: int, min_count: int) -> str:
     """For a model's card: what of the text can be got back from it."""
     return (
-        f"each character of its text, and runs of up to {order} characters or {collocations.ORDER} words "
+        f"each character of its text, and runs of up to {order} characters or {word_ngrams.ORDER} words "
         f"that occur {min_count} times or more; no number's digits"
     )
 
@@ -73,7 +73,7 @@ def build_words(
 ) -> dict[str, NDArray[Any]]:
     """The `lm/words/` arrays, made as `build` makes its own. Words that end in the two halves of a pair are one."""
     spellings, text, weights = _in_words(corpora, same, min_count)
-    return of_words(_count(text, weights, len(spellings), collocations.ORDER, min_count), spellings, ngrams)
+    return of_words(_count(text, weights, len(spellings), word_ngrams.ORDER, min_count), spellings, ngrams)
 
 
 def of_characters(levels: list[Level], characters: list[str], ngrams: int) -> dict[str, NDArray[Any]]:
@@ -87,7 +87,7 @@ def of_words(levels: list[Level], spellings: list[str], ngrams: int) -> dict[str
     parents = max(1 + len(spellings), int(np.searchsorted(arrays["children"], len(arrays["tokens"]))))
     arrays |= {"children": arrays["children"][: parents + 1], "backoffs": arrays["backoffs"][:parents]}
     arrays |= {"spellings": pack_texts(spellings), "weight": np.array([WORD_WEIGHT], np.float32)}
-    return {collocations.PREFIX + name: array for name, array in arrays.items() if name != "shorter"}
+    return {word_ngrams.PREFIX + name: array for name, array in arrays.items() if name != "shorter"}
 
 
 def _cleaned(lines: Iterable[str]) -> str:
@@ -114,10 +114,10 @@ def _in_words(
     text = entry_of[np.concatenate(parts)]
     counts = np.bincount(text, weights) * (np.bincount(text) >= min_count)
     listed = np.argsort(-counts, kind="stable")[: min(WORDS, np.count_nonzero(counts))]
-    token_of = np.full(len(spellings), collocations.STRANGER)
+    token_of = np.full(len(spellings), word_ngrams.STRANGER)
     token_of[listed] = 1 + np.arange(len(listed))
     # Every token needs a node of its own, so the stranger is met at least once.
-    return ["", *spellings[listed]], np.append(token_of[text], collocations.STRANGER), np.append(weights, 1)
+    return ["", *spellings[listed]], np.append(token_of[text], word_ngrams.STRANGER), np.append(weights, 1)
 
 
 def _ranked(points: Indices) -> list[str]:

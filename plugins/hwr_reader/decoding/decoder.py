@@ -4,14 +4,14 @@ import math
 
 from hwr import UNREADABLE, Constraint, Floats, ModelError, Reading, State, Strip, Symbol, unpack_texts
 from hwr_reader import expert
-from hwr_reader.decoding import collocations
-from hwr_reader.decoding.collocations import Collocations
+from hwr_reader.decoding import word_ngrams
 from hwr_reader.decoding.confidence import UNCALIBRATED, Doubts, calibrated, kinds_of
 from hwr_reader.decoding.extents import before_unread_dots, extents
 from hwr_reader.decoding.language import PREFIX, LanguageModel
 from hwr_reader.decoding.search import Found, search
 from hwr_reader.decoding.slots import BLANK, Runs
 from hwr_reader.decoding.vocabulary import Vocabulary
+from hwr_reader.decoding.word_ngrams import WordNgrams
 
 _SURELY_BLANK = math.log(0.9)
 """A constraint asks for writing, but gets none from a strip that is this likely to be empty."""
@@ -28,7 +28,7 @@ class Decoder:
         symbols = unpack_texts(state["symbols"])
         self.vocabulary = Vocabulary(symbols)
         if use_language and PREFIX + "tokens" in state:
-            words = Collocations(state) if collocations.PREFIX + "tokens" in state else None
+            words = WordNgrams(state) if word_ngrams.PREFIX + "tokens" in state else None
             self.vocabulary = Vocabulary(symbols, LanguageModel(state), words)
         self.plain = self.vocabulary.plain
         self._expert = expert.GlyphExpert(state, self.plain.texts) if expert.PREFIX + "graph" in state else None

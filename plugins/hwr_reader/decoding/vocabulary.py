@@ -7,8 +7,8 @@ from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
 from hwr import UNREADABLE, Constraint
-from hwr_reader.decoding.collocations import Collocations, Context
 from hwr_reader.decoding.language import DIGITS, NUMBER, ROOT, LanguageModel, is_in_word
+from hwr_reader.decoding.word_ngrams import Context, WordNgrams
 
 DEAREST = 6.0
 """The most nats that a language model may charge for one symbol, so that a name that is plainly written stands."""
@@ -24,11 +24,11 @@ History: TypeAlias = tuple[int, str, Context]
 
 class Vocabulary:
     def __init__(
-        self, symbols: Sequence[str], language: LanguageModel | None = None, collocations: Collocations | None = None
+        self, symbols: Sequence[str], language: LanguageModel | None = None, word_ngrams: WordNgrams | None = None
     ) -> None:
         self.texts = ["", *symbols]
         self.space = self.texts.index(" ") if " " in symbols else -1
-        self.language, self._collocations = language, collocations
+        self.language, self._word_ngrams = language, word_ngrams
         self.start: History = (language.start if language else ROOT, "", ())
         self._spellings: dict[int, tuple[tuple[int, ...], str, bool]] = {}
         self._kinds = WeakKeyDictionary[Constraint, tuple[frozenset[str], dict[str, list[Kind]]]]()
@@ -75,7 +75,7 @@ class Vocabulary:
         if cost > DEAREST:
             cost = DEAREST
         gain = language.bonus - language.weight * cost
-        if self._collocations is None:
+        if self._word_ngrams is None:
             return gain, cost, (node, word, context)
         if not word or (is_letter and is_in_word(word[0])):
             return gain, cost, (node, word + text, context)
@@ -97,8 +97,8 @@ class Vocabulary:
         return self._spellings[label]
 
     def _finished(self, context: Context, word: str) -> tuple[float, Context]:
-        assert self._collocations
-        tie, context = self._collocations.advance(context, word)
+        assert self._word_ngrams
+        tie, context = self._word_ngrams.advance(context, word)
         if not is_in_word(word[0]):  # or it would pay to read 37 as 3-7
             return 0.0, context
-        return self._collocations.weight * max(-_STRONGEST_TIE, min(tie, _STRONGEST_TIE)), context
+        return self._word_ngrams.weight * max(-_STRONGEST_TIE, min(tie, _STRONGEST_TIE)), context

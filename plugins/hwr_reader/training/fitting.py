@@ -22,7 +22,7 @@ from hwr_reader.training.net import Reader, Shape
 from hwr_reader.training.printed import PrintedLines
 from hwr_reader.training.rows import LEVELS, Example, Mix, Source, stacks, visible
 from hwr_reader.training.splicing import Cutter, Splicer
-from hwr_reader.training.task import Validation, error_rate, reading, worn
+from hwr_reader.training.task import Validation, augmented, error_rate, reading
 from hwr_reader.training.tuning import tuning
 from hwr_reader.training.weights import unpack_reader
 
@@ -124,7 +124,7 @@ def _mix(
     widths = [image.shape[1] for image, _ in lines] or [0]
     if start and lines and is_ink:
         splicer = _in_pieces(lines, start)
-        sources = [Source(0.5, draw, is_worn=True) for draw in (splicer.excerpt, splicer.spliced)]
+        sources = [Source(0.5, draw, is_degraded=True) for draw in (splicer.excerpt, splicer.spliced)]
         widths = [min(width, splicer.widest) for width in widths]
     if printed:
         sources.append(Source(1, printed))
@@ -168,4 +168,4 @@ def _calibration_rows(rng: np.random.Generator, mix: Mix) -> list[hwr.Floats]:
     """Clean rows and worn ones, so that the integers' ranges also suit paper and pens that the data lacks."""
     count = 1 + _CALIBRATION_COLUMNS // mix.width
     pixels = torch.from_numpy(np.stack([mix.row(rng)[0] for _ in range(count)]))
-    return list(torch.cat([pixels[: count // 2] / LEVELS, worn(pixels, mix.is_ink)[:, 0]]).numpy())
+    return list(torch.cat([pixels[: count // 2] / LEVELS, augmented(pixels, mix.is_ink)[:, 0]]).numpy())

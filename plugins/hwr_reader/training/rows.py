@@ -70,7 +70,7 @@ class Source(NamedTuple):
     """For labels that ignore case or punctuation: the loss then adds up the symbols that they cannot tell apart."""
     fillers: Sequence[DrawLine] = ()
     """In place of the mix's."""
-    is_worn: bool = False
+    is_degraded: bool = False
     """Its lines come with their paper, neighbours and blur."""
 
 

@@ -11,11 +11,11 @@ from torch.nn import functional
 
 import hwr
 from hwr_reader.network import FRAME_WIDTH, MARGIN, Network
+from hwr_reader.training.augmentation import augment, augment_lightly, two_views
 from hwr_reader.training.loop import Task, best_device
 from hwr_reader.training.net import Reader, with_margins
 from hwr_reader.training.pool import Batch
 from hwr_reader.training.rows import LEVELS, Example, Fold, Mix
-from hwr_reader.training.wear import two_views, wear, wear_lightly
 
 _WIDTH_STEP = 128
 """Validation lines are padded to a multiple of this, because each new shape costs the device a new plan."""
@@ -41,15 +41,15 @@ def reading(
     """
     folds = torch.from_numpy(mix.folds).to(best_device())
     is_loose = any(source.fold for source in mix.sources)
-    is_worn = torch.tensor([source.is_worn for source in mix.sources], device=best_device())
+    is_degraded = torch.tensor([source.is_degraded for source in mix.sources], device=best_device())
     taught = _divergence_from(teacher, mix.symbols) if teacher else None
     is_twice = bool(agreement) and not teacher
 
     def loss(net: Reader, batch: Batch) -> torch.Tensor:
         pixels, classes, sources = batch
-        rows = worn(pixels, mix.is_ink, is_twice, is_worn[sources])
+        rows = augmented(pixels, mix.is_ink, is_twice, is_degraded[sources])
         logits = net(rows).float()
-        divergence = taught(rows[~is_worn[sources]], logits[~is_worn[sources]]) if taught else 0.0
+        divergence = taught(rows[~is_degraded[sources]], logits[~is_degraded[sources]]) if taught else 0.0
         if is_twice:
             divergence = _divergence(logits)
             classes, sources = classes.repeat(2, 1), sources.repeat(2)
@@ -69,16 +69,18 @@ def reading(
     return Task(mix.row, loss, error)
 
 
-def worn(pixels: torch.Tensor, is_ink: bool, twice: bool = False, is_worn: torch.Tensor | None = None) -> torch.Tensor:
+def augmented(
+    pixels: torch.Tensor, is_ink: bool, twice: bool = False, is_degraded: torch.Tensor | None = None
+) -> torch.Tensor:
     """Rows as a mix packs them, to rows as a net takes them."""
     with torch.autocast(pixels.device.type, enabled=False):
         rows = pixels[:, None] / LEVELS
         views = rows.repeat(1 + twice, 1, 1, 1)
-        is_worn = rows.new_zeros(len(rows), dtype=torch.bool) if is_worn is None else is_worn
-        if not is_worn.all():
-            views[~is_worn.repeat(1 + twice)] = (two_views if twice else wear)(rows[~is_worn], is_ink)
-        if is_worn.any():
-            views[is_worn.repeat(1 + twice)] = wear_lightly(rows[is_worn]).repeat(1 + twice, 1, 1, 1)
+        is_degraded = rows.new_zeros(len(rows), dtype=torch.bool) if is_degraded is None else is_degraded
+        if not is_degraded.all():
+            views[~is_degraded.repeat(1 + twice)] = (two_views if twice else augment)(rows[~is_degraded], is_ink)
+        if is_degraded.any():
+            views[is_degraded.repeat(1 + twice)] = augment_lightly(rows[is_degraded]).repeat(1 + twice, 1, 1, 1)
         return views.to(memory_format=torch.channels_last)
 
 

@@ -10,7 +10,7 @@ from hwr_reader.training.loop import Task, best_device
 from hwr_reader.training.net import Reader
 from hwr_reader.training.optimizer import Adam
 from hwr_reader.training.pool import Batch
-from hwr_reader.training.task import worn
+from hwr_reader.training.task import augmented
 
 _SLOWER = 0.04
 """The body learns at this share of the rate for a new net."""
@@ -31,7 +31,7 @@ def tuning(task: Task[Reader], start: Reader, characters: int, is_ink: bool) -> 
 
     def loss(net: Reader, batch: Batch) -> torch.Tensor:
         pixels = batch[0][: max(1, len(batch[0]) // 2)]
-        rows = worn(pixels, is_ink).flip(_FLIPS[torch.randint(len(_FLIPS), ())])
+        rows = augmented(pixels, is_ink).flip(_FLIPS[torch.randint(len(_FLIPS), ())])
         with torch.no_grad():
             taught = teacher(rows).float().log_softmax(2)
         scores = net(rows).float().log_softmax(2)[..., : taught.shape[2]]

@@ -17,7 +17,7 @@ Context: TypeAlias = tuple[int, ...]
 """The nodes of the last words, longest n-gram first."""
 
 
-class Collocations:
+class WordNgrams:
     """A trie laid out as the character model's is. Only nodes that may have children have `children` and `backoffs`.
 
     `spellings` has an entry for each token: its equal spellings, with spaces between them.

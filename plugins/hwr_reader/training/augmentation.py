@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 
-def wear(rows: Tensor, is_ink: bool, bending: float = 1.0) -> Tensor:
+def augment(rows: Tensor, is_ink: bool, bending: float = 1.0) -> Tensor:
     """`rows` are (N, 1, 48, W): ink from 0 to 1, or photographs from -1 to 1."""
     rows = _blurred(_warped(rows, force=bending * (2.4 if is_ink else 1.2)))
     rows = _on_paper(_with_neighbours(_other_pen(rows))) if is_ink else _either_polarity(rows)
@@ -17,15 +17,15 @@ def wear(rows: Tensor, is_ink: bool, bending: float = 1.0) -> Tensor:
 def two_views(rows: Tensor, is_ink: bool) -> Tensor:
     """The rows worn in one way, then all again in another, with more hidden. Their frames still line up."""
     rows = _warped(rows, force=2.0 if is_ink else 1.0).repeat(2, 1, 1, 1)
-    return _with_patches_hidden(wear(rows, is_ink, bending=0.5))
+    return _with_patches_hidden(augment(rows, is_ink, bending=0.5))
 
 
-def wear_lightly(rows: Tensor) -> Tensor:
+def augment_lightly(rows: Tensor) -> Tensor:
     """For ink that was cut from a page, real or simulated, and has had its share of wear."""
     return _with_gaps(_warped(rows, force=1.6))
 
 
-def wear_glyphs(squares: Tensor) -> Tensor:
+def augment_glyphs(squares: Tensor) -> Tensor:
     """Lone characters, (N, 1, 48, 48), each a little turned, slanted, bent and in another pen."""
     spread = squares.new_tensor([[0.09, 0.16, 0.05], [0.1, 0.06, 0.05]])
     maps = torch.eye(2, 3, device=squares.device) + spread * torch.randn_like(spread.expand(len(squares), 2, 3))
