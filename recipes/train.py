@@ -161,7 +161,7 @@ def main(
     )
     earlier = _weights(start, name) if start else None
     if name == "finder":
-        doors = scenes(pools, hwr.load("doorplate")).photos
+        doors = list(scenes(pools, hwr.load("doorplate")))
         _run(_finder_job(Streets(data, fonts), doors, earlier), plan, compiled, output)
         return
     profile, _, is_expert = name.partition("-")

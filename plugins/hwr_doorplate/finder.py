@@ -34,6 +34,8 @@ AREA_POWER = 0.15
 """The number is a plate's largest writing, and of two readings of it the wider is less likely to lack a character."""
 SUPPORT_POWER = 0.15
 """A box on which several levels agree is likelier than one that a single level sees."""
+LEAST_BACKING = 1.4
+"""A place's backing times its reading's confidence. Lamps, knobs and windows seldom get as much."""
 LEAST_VOTER = -1.2
 """The logit from which a cell has a say in the box of a peak."""
 SAME_BOX, SAME_CROP = 0.6, 0.95
@@ -56,6 +58,11 @@ class Place(NamedTuple):
     @property
     def height(self) -> float:
         return self.bottom - self.top
+
+    @property
+    def backing(self) -> float:
+        """Many things look like one character, and few like several in a row."""
+        return self.support * max(1, (self.right - self.left) / self.height)
 
 
 class Finder(hwr.Segmenter):
@@ -97,7 +104,11 @@ class Finder(hwr.Segmenter):
             (place.height * crop.image.shape[1]) ** AREA_POWER * place.support**SUPPORT_POWER for place, crop in framed
         ]
         return [
-            crop.replace(level="line", score=place.score**2 * size / max(sizes))
+            crop.replace(
+                level="line",
+                score=place.score**2 * size / max(sizes),
+                least_confidence=0 if crop is region else LEAST_BACKING / place.backing,
+            )
             for (place, crop), size in zip(framed, sizes, strict=True)
             if size and crop.image.size
         ]

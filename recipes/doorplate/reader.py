@@ -16,10 +16,9 @@ from hwr_reader.training.task import Validation
 from recipes.common import data
 from recipes.common.glyph_rows import resized
 from recipes.common.printing import TIBETAN_LETTERS, Foreign, Printer
-from recipes.common.recipe import Materials, Recipe, one_of
+from recipes.common.recipe import Materials, Recipe
 from recipes.common.unreadable import spelt
 from recipes.doorplate import facades, streets
-from recipes.doorplate.scenes import scenes
 from recipes.doorplate.streets import Sign, Streets
 
 STRETCH = 1.5
@@ -107,7 +106,7 @@ class Shuffler:
 
 
 def recipe(materials: Materials) -> Recipe:
-    street, phantoms = Streets(materials.data, materials.fonts), scenes(materials.pools, materials.reader).phantoms
+    street = Streets(materials.data, materials.fonts)
     shuffler = Shuffler(street.photos, data.glyphs(materials.data / "doorplate/chars74k-train.npz", held_out=None))
     foreign, printer = Foreign(materials.fonts, TIBETAN_LETTERS), Printer((materials.fonts / "print").iterdir())
 
@@ -132,18 +131,6 @@ def recipe(materials: Materials) -> Recipe:
         height = between(rng, min(14, len(image)), len(image))
         return image[between(rng, 0, len(image) - height) :][:height, : 3 * height], ""
 
-    def phantom(rng: Random) -> Example:
-        crop = pick(rng, phantoms)[:, :: pick(rng, [1, -1])]
-        top, bottom, left, right = (rng.uniform(0, 0.1, 4) * np.repeat(crop.shape, 2)).astype(int)
-        return np.ascontiguousarray(crop[top : len(crop) - bottom, left : crop.shape[1] - right]), ""
-
-    def lined_up(rng: Random) -> Example:
-        """Digits that stood one under another, as the finder sets them side by side."""
-        sign, boxes = street.stacked(rng)
-        tiles = [_cut_out(rng, sign._replace(box=box), False)[0] for box in boxes]
-        row = np.hstack([cv2.resize(tile, (tile.shape[1] * HEIGHT // len(tile), HEIGHT)) for tile in tiles])
-        return ~row if happens(rng, 0.5) else row, sign.text
-
     real, drawn = framed(street.real), framed(street.drawn, 0.25)
     shuffled, mosaic = framed(shuffler.within_photo), framed(shuffler.across_photos)
     sources = [
@@ -155,9 +142,7 @@ def recipe(materials: Materials) -> Recipe:
         Source(20, drawn),
         Source(3, framed(other_words, 0.25)),
         Source(7, framed(signed, 0.15)),
-        Source(3, wall),
-        Source(5, lined_up, None, [lined_up, phantom], is_worn=True),
-        Source(30, one_of(phantom, phantom, phantom, real), None, [phantom, phantom, real], is_worn=True),
+        Source(5, wall),
     ]
     fillers = [real, real, shuffled, mosaic, drawn, drawn, wall]
     mix = Mix(symbols=ALPHABET, sources=sources, fillers=fillers, width=_ROW, place=_place, is_ink=False)

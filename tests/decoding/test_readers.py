@@ -61,7 +61,7 @@ def test_word_boxes_hold_their_ink(vietnamese, printed, slant):
 
 @pytest.mark.parametrize(
     ("option", "name", "count"),
-    [("extract.0.deslant", "vnondb-lines", 400), ("classify.second_look", "vnondb-words", 2000)],
+    [("extract.0.deslant", "vnondb-lines", 1300), ("classify.second_look", "vnondb-words", 2000)],
 )
 def test_the_aids_to_slanted_hands_help(vietnamese, real_set, option, name, count):
     samples = spread(hwr.read_dataset(real_set(f"vietnamese/{name}-validation")), count)
@@ -125,3 +125,9 @@ def test_a_pattern_with_countless_states_is_not_asked_about_every_symbol_in_each
     text = hwr.load("vietnamese", level="line", pattern=pattern).read(printed("Chúng tôi đi thăm bà ngoại")).text
     assert hwr.constrain(pattern=pattern).matches(text)
     assert len(steps) < 1_000_000  # its 200 symbols would take over ten times as many
+
+
+def test_digits_one_under_another_are_one_number(doorplate, printed):
+    page = doorplate.read(wall(*((printed(digit, 60, 22), 40 + 89 * row) for row, digit in enumerate("925"))))
+    assert (page.text, page.turn) == ("925", 0)
+    assert page.lines[0].box.height > 3 * page.lines[0].box.width
