@@ -4,6 +4,7 @@ import copy
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self, TypeAlias, get_args
 
@@ -155,9 +156,10 @@ def read_upright(survey: Survey, turns: Sequence[int], read: ReadSurvey) -> Outc
         is_tried = turn == first.turn and not first.mirrored
         if is_tried or (len(first.lines) > _FEW_LINES and not first.tables and (turn - first.turn) % 180):
             continue
-        other = read(Survey(survey.whole.turned(turn).replace(upright=True)), _reads_well)
-        # The page as it lies needs no margin: a finder may well mistake a script that it has never met.
-        if _reads_well(other) and _sure(other) >= (2 * _sure(first) + _TURN_EVIDENCE if turn else _sure(first) + 1):
+        # The page as it lies need only read better: a finder may well mistake a script that it has never met.
+        is_worth = partial(_reads_well, share=_UPRIGHT_SHARE if turn else _sure_share(first))
+        other = read(Survey(survey.whole.turned(turn).replace(upright=True)), is_worth)
+        if is_worth(other) and _sure(other) >= (2 * _sure(first) + _TURN_EVIDENCE if turn else _sure(first) + 1):
             return other
     return first
 
@@ -187,5 +189,9 @@ def _sure(outcome: Outcome) -> int:
     return sum(confidence >= _SURE_SYMBOL for confidence in outcome.confidences)
 
 
-def _reads_well(outcome: Outcome) -> bool:
-    return _sure(outcome) >= _UPRIGHT_SHARE * len(outcome.confidences)
+def _sure_share(outcome: Outcome) -> float:
+    return _sure(outcome) / max(1, len(outcome.confidences))
+
+
+def _reads_well(outcome: Outcome, share: float = _UPRIGHT_SHARE) -> bool:
+    return _sure(outcome) >= share * len(outcome.confidences)

@@ -20,10 +20,10 @@ _GLANCE, _MOST = 420_000, 5_000_000
 _LOWEST, _BEST, _HIGHEST = 21, 28, 46
 """A page whose smaller writing is this high in the glance is not looked at again."""
 _TALL = 90
-"""A line that is higher than this in one look is taken from a coarser one."""
+"""A line that is higher than this in one look is taken from a coarser one, and a lower one if that is surer of it."""
 _CLOSER = 3
 """So many times larger is what may be a tiny line shown again."""
-_LIKELY, _SURE = 0.85, 0.93
+_POSSIBLE, _LIKELY, _SURE = 0.75, 0.85, 0.93
 _LEVEL = math.radians(7)
 _MARGIN, _FEW_LETTERS = 0.2, 2.1
 """In heights."""
@@ -74,9 +74,14 @@ def _glance(picture: Pyramid, scale: float) -> Sight:
 
 
 def _with_tall_lines(courses: list[Course], scale: float, coarser: list[Course]) -> list[Course]:
-    """From afar, a paragraph too may look like one line."""
-    for tall in (course for course in coarser if course.height * scale > _TALL and course.score > _SURE):
+    """From afar, a paragraph too may look like one line. Where nothing is plain from near, less is asked of one."""
+    has_lines = any(course.score > _SURE and course.length > _FEW_LETTERS * course.height for course in courses)
+    lowest, least = (_TALL, _SURE) if has_lines else (_HIGHEST, _POSSIBLE)
+    for tall in (course for course in coarser if course.height * scale > lowest and course.score > least):
         covered = [_covers(tall, course) for course in courses]
+        surest = max((each.score for each in compress(courses, covered)), default=0)
+        if surest > min(tall.score, _SURE) and (tall.height * scale <= _TALL or tall.score <= _SURE):
+            continue
         small = (each for each in compress(courses, covered) if each.height < tall.height / 2)
         if sum(each.length * each.height * (each.score > _SURE) for each in small) < 0.2 * tall.length * tall.height:
             courses = [tall, *compress(courses, map(not_, covered))]
@@ -116,7 +121,8 @@ def _crosses(course: Course, frame: Frame) -> bool:
 
 def _axis(courses: Sequence[Course]) -> complex:
     """The direction of most of the writing, pointing to the right. A letter or two are taken to be level."""
-    doubled = sum(course.frame.across**2 * _weight(course) for course in courses)
+    words = (course for course in courses if course.length > 1.3 * course.height)  # a lone 8 looks like oo on its side
+    doubled = sum(course.frame.across**2 * _weight(course) for course in words)
     return cmath.exp(0.5j * cmath.phase(doubled)) if abs(doubled) > _FEW_LETTERS else 1
 
 

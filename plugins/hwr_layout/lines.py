@@ -7,6 +7,7 @@ import cv2
 
 from hwr import Region, Segmenter
 from hwr_imaging.light import FAINTEST
+from hwr_layout.courses import Course
 from hwr_layout.cutting import Uncut, lines_of
 from hwr_layout.finding import find
 from hwr_layout.lone_lines import HIGHEST_CROP, Lone, binarised
@@ -23,8 +24,10 @@ _CUT_OFF = 0.3
 """In heights. A line whose middle is nearer than this to the edge was not meant to be in the image."""
 _MOSTLY = 0.55
 """A lone line that has less than this share of the ink is taken out of its cells or rules."""
-_ACCENT, _MARKS = 0.85, 4
-"""In heights. What is nearer than this to a line, and shorter than this, is one of its marks."""
+_ACCENT = 0.85
+"""In heights. What is nearer than this to a line may be its marks."""
+_CELL = 0.4
+"""Writing that is lower than this share of all the ink in a small image has walls or rules around it."""
 _SURE = 0.85
 
 
@@ -54,7 +57,8 @@ class Lines(Segmenter):
         picture = Pyramid(without_seals(region))
         frame, courses, tables = find(picture, region.upright)
         is_sure = any(course.score > _SURE for course in courses)
-        if may_be_line and not is_sure and (whole := lone or Lone.of(region)).may_be_one_mark(is_small):
+        is_in_cell = lone and courses and max(course.height for course in courses) < _CELL * lone.box[3]
+        if may_be_line and not (is_sure or is_in_cell) and (whole := lone or Lone.of(region)).may_be_one_mark(is_small):
             return [whole.line]
         lines: list[Uncut] = []
         for number, part in enumerate(layout_of(courses, frame, tables), region.block):
@@ -65,7 +69,7 @@ class Lines(Segmenter):
                 else (Uncut(page, picture, row) for row in part)
             )
         is_level = frame.across.real > 0.9 and frame.down.imag > 0
-        return [lone.line] if lone and is_sure and is_level and _is_all(lines, lone) else lines
+        return [lone.line] if lone and is_sure and is_level and not is_in_cell and _is_all(lines, lone) else lines
 
     def cut(self, found: Uncut) -> Region:
         return found.cut(framed=UNCLEANED in self.state)
@@ -79,10 +83,15 @@ def _is_all(lines: list[Uncut], lone: Lone) -> bool:
         middles = ((row[0].path.imag.mean(), row[0]) for row in rows if not any(part is main for part in row))
         return all(
             min(y, len(lone.mask) - y) <= _CUT_OFF * other.height
-            or (abs(y - main.path.imag.mean()) < _ACCENT * main.height and other.length < _MARKS * main.height)
+            or (abs(y - main.path.imag.mean()) < _ACCENT * main.height and _may_be_marks(other, main))
             for y, other in middles
         )
     if lone.box[2] < 0.7 * lone.box[3]:  # a tall stack, of which the finder may have seen a part
         return True
     own = sum(cv2.countNonZero(binarised(~band.ink)) * band.pixel**2 for band in lines[0].cleaned)
     return own > _MOSTLY * cv2.countNonZero(lone.mask)
+
+
+def _may_be_marks(course: Course, line: Course) -> bool:
+    """One accent can pass for a letter, but the finder is never sure of a row of them."""
+    return course.length < line.height * (0.9 if course.score > 0.95 else 4)

@@ -41,7 +41,16 @@ class Lone(NamedTuple):
 
     @property
     def is_plainly_one_line(self) -> bool:
-        return _is_one_line(self.mask, self.box)
+        return _is_one_line(self.mask, self.box) and not self.is_walled
+
+    @property
+    def is_walled(self) -> bool:
+        """An upright runs through the whole of a narrow image, as the side of a cell does."""
+        rows, columns = self.mask.shape
+        if rows <= GLYPH_SIDE or columns > 4 * rows or self.box[3] < rows:
+            return False
+        uprights = cv2.reduce(cv2.dilate(self.mask, np.ones((1, 3), np.uint8)), 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
+        return bool(uprights.max() > 0.9 * rows)
 
     def may_be_one_mark(self, is_small: bool) -> bool:
         """A character or a word, and not specks. In a large image it must also be denser than rules are."""

@@ -28,12 +28,14 @@ from hwr_reader.strips import INK
 from hwr_reader.writing import Writing
 from recipes.common import aligning, pen, pools, vnondb
 from recipes.common.aligning import HELD_OUT
+from recipes.common.cells import cells
 from recipes.layout.stock import HEADROOM
 
 _HEIGHTS = (25, 34, 46)
 """A page is shown at sizes that make its usual line this high."""
 _BY_HAND = {"Copiste-d-un-jour": 8, "peraire-ground-truth": 2}
 """Collections in ALTO, of which one page in so many is taken."""
+_REGISTERS, _REGISTER = 500, (330, 420)
 _SURE, _JUNK = 0.5, 0.25
 _RULE_SHADE, _SHORTEST_RULE = 215, 28
 
@@ -51,7 +53,7 @@ def real_pages(packed: Path, collections: Path, reader: hwr.Recognizer) -> list[
         pages = aligning.transcribed_pages(packed / f"vietnamese/{name}-train.zip", reader)
         pages = [page for page in pages if page.name not in HELD_OUT]
         photos += times * [photo for page in pages for photo in _transcribed(page, has_print=name == "notebooks")]
-    photos += _paragraphs(packed)
+    photos += [*_paragraphs(packed), *_registers(packed)]
     return photos + [_ruled(photo) for image in _official_pages(collections) for photo in _read(image, reader)]
 
 
@@ -95,6 +97,25 @@ def _paragraphs(packed: Path) -> Iterator[Photo]:
         blank = np.zeros((np.ptp(points, axis=0)[::-1] * scale + 40).astype(int), np.uint8)
         inks = [pen.trace(blank.copy(), [(s - points.min(0)) * scale + 20 for s in line], thickness) for line in lines]
         yield from _photos(~np.max(inks, 0), [line for ink in inks for line in _framed(ink)], [], [pick(rng, _HEIGHTS)])
+
+
+def _registers(packed: Path) -> Iterator[Photo]:
+    """Cells of parish registers, in columns. Each is a crop, so what is table in them is left untold."""
+    rng, every = np.random.default_rng(0), list(cells(packed))
+    for _ in range(_REGISTERS):
+        image, truth, left = np.zeros(_REGISTER, np.uint8), np.zeros((*_REGISTER, 4), np.uint8), 0
+        while left < image.shape[1]:
+            top, width = 0, pick(rng, every).image.shape[1]
+            while top < len(image):
+                cell = pick(rng, every).whole(rng)
+                scale = width / cell.image.shape[1]
+                tile = cv2.resize(cell.image, (width, round(len(cell.image) * scale)))
+                place = image[top : top + len(tile), left : left + width]
+                place[:] = tile[: len(place), : place.shape[1]]
+                mark_line(truth, cell.course.points * scale + complex(left, top), cell.course.height * scale)
+                top += len(tile)
+            left += width
+        yield _untold(Photo(image, truth))
 
 
 def _outlined(page: pools.Page, above: float, below: float) -> Iterator[Photo]:

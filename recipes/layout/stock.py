@@ -1,7 +1,7 @@
 """Gathers the writing, photos and ornaments that the simulator makes pages of."""
 
 import lzma
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import cv2
@@ -20,9 +20,11 @@ from recipes.common.numerals import number
 from recipes.common.overlap import without_test_text
 from recipes.common.printing import Foreign, Printer
 from recipes.layout.entries import entries
+from recipes.tibetan import scribes
 
 HEADROOM = (0.17, 0.06)
 """Print is framed with this much more above and below it: some fonts stack marks far higher than these do."""
+_SCRIBES = {"ume": 2, "early": 1.8, "pen": 1, "wood": 1}
 _HIGH = 64
 _PHOTO_SIDE = 480
 _PICTOGRAPHS = [*range(0x1F330, 0x1F3C5), *range(0x1F400, 0x1F487), *range(0x1F680, 0x1F6A6)]
@@ -74,7 +76,19 @@ def _hands(packed: Path, fonts: Path, collections: Path) -> dict[str, Hand]:
         "tibetan print": Hand(photographed("tibetan/print", 300), 0.5),
         "tibetan fonts": Hand(typeset(700, sutra, "tibetan/*", gauge="ཀ"), 1.5),
     }
+    hands |= scribal_hands(rng, collections, sutra)
     return {name: _with_headroom(hand) if hand.is_print else hand for name, hand in hands.items()}
+
+
+def scribal_hands(rng: Random, collections: Path, sutra: Callable[[], str]) -> dict[str, Hand]:
+    def lines(kind: str) -> Iterator[hwr.Grey]:
+        printer = Printer(scribes.fonts_of(collections, kind), "ཀ")
+        for text in (sutra() for _ in range(250)):
+            if faces := printer.faces_for(text):
+                ink = scribes.reinked(rng, scribes.written(rng, pick(rng, faces), text, rng.uniform(0.2, 1)))
+                yield scribes.uneven(rng, ink) if happens(rng, 0.4) else ink
+
+    return {kind: Hand(_strips(lines(kind)), share) for kind, share in _SCRIBES.items()}
 
 
 def _with_headroom(hand: Hand) -> Hand:

@@ -112,6 +112,10 @@ def test_a_stray_dash_far_above_does_not_hide_a_declared_line(read, sheet):
     assert read(page, level="line").text == "hôm nay trời đẹp quá"
 
 
+def test_a_short_line_close_under_another_is_not_its_marks(find_lines, write, sheet):
+    assert len(find_lines(sheet(360, 150, ("བཀྲ་ཤིས་བདེ་ལེགས།", 20, 42), ("256", 20, 98)))) == 2
+
+
 def test_two_long_lines_that_nearly_touch_are_not_one(find_lines, write, sheet):
     ink = write(f"{SENTENCE}, {SENTENCE}")
     assert len(find_lines(sheet(ink.shape[1] + 20, 84, (ink, 10, 27), (ink[:, :700], 10, 57)))) == 2

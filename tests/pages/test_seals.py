@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
+import hwr
 from hwr.fonts import LATIN
+from hwr_layout.seals import without_seals
 
 LINES = ["Hôm nay trời nắng đẹp", "Chúng tôi đi thăm bà ngoại", "Cả nhà cùng ăn cơm trưa", "Buổi chiều em học bài"]
 
@@ -32,5 +34,6 @@ def test_lines_are_read_through_a_seal(read, page, kind):
     assert read(np.array(sealed) if kind == "array" else file.getvalue()).text.splitlines() == LINES
 
 
-def test_a_circled_mark_is_writing(read, page):
-    assert "10" in read(ringed(page, (720, 420), 70, "10", 44)).text
+def test_a_circled_mark_is_no_seal(page):
+    marked = hwr.load_image(ringed(page, (720, 420), 70, "10", 44))
+    assert np.array_equal(without_seals(marked), marked.image)

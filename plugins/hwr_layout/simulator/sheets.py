@@ -120,10 +120,23 @@ class Sheet:
                     self._stock.hands[pick(rng, ["numbers", "print"])], between(rng, 0, 200), y, height
                 )
                 continue
+            if down > 1.2 * height and happens(rng, 0.45):
+                self._write_apart(self._stock.hands["numbers"], between(rng, 0, 200), y, height)
+                continue
             for x in range(across // 2, SIDE - across, across):
                 ink = hand.writing(rng, height * spread(rng, 0.5, 1.5), height)
                 if ink.size and happens(rng, 0.7):
                     self._write(ink * rng.uniform(0.5, 1), x, y)
+
+    def _write_apart(self, hand: Hand, x: int, y: int, height: float) -> None:
+        """A row of digits with room between them, from a pen that may be fine for their size."""
+        rng, gap = self._rng, height * self._rng.uniform(0.2, 0.9)
+        glyphs = [ink for _ in range(between(rng, 2, 9)) if (ink := hand.writing(rng, 0.9 * height, height)).size]
+        if glyphs:
+            gaps = (round(gap * spread(rng, 0.7, 1.3)) for _ in glyphs)
+            row = np.hstack([np.pad(ink, ((0, 0), (0, next(gaps)))) for ink in glyphs[:-1]] + glyphs[-1:])
+            finer = cv2.erode(row, np.ones((between(rng, 1, 1 + int(height) // 14),) * 2, np.uint8))
+            self._write(np.maximum(finer, row * 0.12) * rng.uniform(0.5, 1), x, y)
 
     def _write_in_cells(self, hand: Hand, x: int, y: int, height: float) -> None:
         if (ink := hand.writing(self._rng, height * spread(self._rng, 0.6, 5), height)).size:

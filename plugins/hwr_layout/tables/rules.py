@@ -51,10 +51,27 @@ class TableMaps(NamedTuple):
             found[patch].level.append(self._placed(path, frame))
         for patch, path in _paths(upright.T.copy(), patches.T):
             found[patch].upright.append(self._placed(swapped(path), frame))
-        return list(found.values())
+        return _side_by_side(list(found.values()))
 
     def _placed(self, path: Points, frame: Frame) -> Points:
         return frame.own(self.frame.in_picture(self.origin + path * CELL / self.scale))
+
+
+def _side_by_side(patches: list[Rules]) -> list[Rules]:
+    """Walls that no level rule joins are one table's if they begin and end together."""
+    tables: list[Rules] = []
+    for patch in patches:
+        fellows = (table for table in tables if not (table.level or patch.level) and _span_alike(table, patch))
+        if fellow := next(fellows, None):
+            fellow.upright.extend(patch.upright)
+        else:
+            tables.append(patch)
+    return tables
+
+
+def _span_alike(one: Rules, other: Rules) -> bool:
+    ends, others = (rules.upright[0].imag[[0, -1]] for rules in (one, other))
+    return bool(np.abs(ends - others).max() < 0.15 * np.ptp(ends))
 
 
 def _paths(chances: Floats, patches: NDArray[np.integer]) -> Iterator[tuple[int, Points]]:
