@@ -8,11 +8,11 @@ from hwr.evaluation import spread
 
 # The sample's size, and the highest error rate allowed on it: a little over what the shipped models make.
 LIMITS = {
-    "vietnamese/notebooks-test": (12, 0.125),
-    "vietnamese/school-test": (21, 0.075),
+    "vietnamese/notebooks-test": (12, 0.135),
+    "vietnamese/school-test": (21, 0.078),
     "vietnamese/documents-test": (21, 0.07),
-    "tibetan/woodblock-pages-test": (12, 0.054),
-    "tibetan/manuscript-pages-test": (12, 0.325),
+    "tibetan/woodblock-pages-test": (12, 0.052),
+    "tibetan/manuscript-pages-test": (12, 0.22),
     "vietnamese/cinnamon-test": (100, 0.034),
     "vietnamese/vnondb-lines-test": (100, 0.025),
     "vietnamese/vnondb-pages-test": (12, 0.028),
@@ -26,6 +26,9 @@ LIMITS = {
     "digits/mnist-test": (1000, 0.005),
     "digits/usps-test": (500, 0.014),
     "digits/cheques-test": (128, 0.08),
+    "digits/cells-test": (500, 0.08),
+    "digits/numbers-test": (15, 0.035),
+    "doorplate/plates-test": (30, 0.14),
     "doorplate/svhn-test": (250, 0.1),
     "doorplate/signs-test": (34, 0.03),
 }

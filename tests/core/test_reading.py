@@ -16,6 +16,7 @@ from tests.core.toy.toy_script import write
 def test_json_has_the_documented_shape_and_source_boxes(toy, cli, save):
     page = json.loads(cli("run", "--profile", toy, "--format", "json", save("a.png", "ab c\nệ")).stdout)
     first, second = page.pop("lines")
+    assert page.pop("read_with") == {"profile": ["toy.toml"]} and len(page.pop("sha256")) == 64
     frame = {"width": 66, "height": 50, "turn": 0, "mirrored": False}
     assert page == {"source": "a.png", "page": 1, **frame, "text": "ab c\nệ", "tables": []}
     assert first.pop("block") == 0 and len(first.pop("polygon")) >= 4 and len(first.pop("baseline")) >= 2
