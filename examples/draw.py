@@ -10,9 +10,9 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 HERE = Path(__file__).parent
 
 
-def note(name: str, font: Path, size: int, pitch: int, ruled: bool) -> None:
+def note(name: str, font: Path, size: int, pitch: int, ruled: bool, space: str = " ") -> None:
     """The lines of NAME.txt, as if photographed on a desk."""
-    lines = (HERE / name).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
+    lines = (HERE / name).with_suffix(".txt").read_text(encoding="utf-8").replace(" ", space).splitlines()
     face = ImageFont.truetype(font, size)
     width, height = round(max(map(face.getlength, lines))) + 3 * size, pitch * (len(lines) + 1)
     paper = Image.new("RGB", (width, height), (244, 240, 228))
@@ -83,7 +83,7 @@ def main(fonts: Path) -> None:
 
     note("vietnamese.jpg", font("DancingScript*"), 44, 72, ruled=True)
     note("tibetan.jpg", font("Jomolhari*"), 48, 90, ruled=False)
-    note("digits.jpg", font("PatrickHand*"), 56, 84, ruled=True)
+    note("digits.jpg", font("PatrickHand*"), 56, 84, ruled=True, space="  ")
     photograph(notebook(fonts), "notebook.jpg")
     photograph(score_sheet(font("LiberationSerif-Regular.*"), font("PatrickHand*")), "marks.jpg")
     door("doorplate.jpg", font("LiberationSans-Bold.*"))

@@ -22,8 +22,8 @@ _WORD_WEIGHTS = (0.1, 0.2, 0.3, 0.4, 0.5)
 """More weight on words, or less on spelling, suits prose a little better, but harms foreign names."""
 _NEUTRAL_COSTS = (2.5, 3.5)
 """The cost, in nats, at which a symbol neither gains nor loses: the bonus over the weight."""
-_STRANGENESS = 1.4
-"""Nats a symbol, above those of the usual line, from which a line is taken to be in another language."""
+_STRANGENESS = 1.3
+"""Nats a symbol, above the usual, from which a line is taken to be in another language."""
 _PULL = 2.0
 """Holds the calibration near the search's own odds where few words were wrong."""
 _LEAST_LINES = 10
@@ -82,8 +82,8 @@ def calibrate(state: State, sets: Sequence[HeldOut], word_ends: str = "") -> dic
         tuned = min(trials, key=lambda trial: _errors(Decoder(trial), lines))
     if names:
         readings = filter(None, map(Decoder(tuned).search, (line.runs for line in lines)))
-        costs = [fmean(found.costs) for found in readings if any(found.costs)] or [np.inf]
-        tuned[PREFIX + "strangest"] = np.array([np.median(costs) + _STRANGENESS], np.float32)
+        costs = [cost for found in readings if any(found.costs) for cost in found.costs] or [np.inf]
+        tuned[PREFIX + "strangest"] = np.array([fmean(costs) + _STRANGENESS], np.float32)
     rows = [_fit(Decoder(tuned, use_language), lines, word_ends) for use_language in (False, True)]
     return tuned | {"calibration": np.array(rows, np.float32)}
 

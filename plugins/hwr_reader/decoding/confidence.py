@@ -24,7 +24,7 @@ _DISOBEDIENCE = 0.05
 _SURE_NET, _OVERRULED = math.log(0.9), 0.49
 """Where the language model overrules a net that is this sure, the net's symbol stays the likelier of the two."""
 _SEPARATORS = (".", ",")
-_HINT = math.log(0.05)
+_SEPARATOR_HINT, _LETTER_HINT = math.log(0.01), math.log(0.05)
 
 
 class Doubts:
@@ -137,8 +137,8 @@ class Doubts:
                 if label == BLANK:
                     odds = math.exp(score) / max(-math.expm1(score), _LEAST_DOUBT)
                     self._ignored[host] = self._ignored.get(host, 0.0) + odds
-                loses_separator = text in _SEPARATORS and self._is_in_number(place, label)
-                if score > _HINT and (loses_separator or (text == UNREADABLE and self.texts[host].isdecimal())):
+                loses_separator = text in _SEPARATORS and score > _SEPARATOR_HINT and self._is_in_number(place, label)
+                if loses_separator or (text == UNREADABLE and score > _LETTER_HINT and self.texts[host].isdecimal()):
                     self._spoils_number.append(host)
 
     def _find_overruled(self, slots: Sequence[Slot]) -> None:
