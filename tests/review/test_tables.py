@@ -114,3 +114,13 @@ def test_over_http_a_file_with_no_table_says_so(api, draw):
     files = {"file": ("a.png", draw("a.png", "Xin chào").read_bytes())}
     answer = api.post("/api/read", files=files, data={"format": "xlsx", "tables": True})
     assert (answer.status_code, answer.json()["detail"]) == (422, "a.png: no table was found")
+
+
+def test_a_page_that_is_turned_by_hand_keeps_its_table(start, cli, tmp_path):
+    cli("run", "-p", "vietnamese", "-o", tmp_path / "marks.json", EXAMPLES / "marks.jpg")
+    batch = start(tmp_path / "marks.json")
+    as_read = rows(batch)
+    for _ in range(2):
+        batch.post("/pages/1/turn", json={"turn": 180})
+    assert len(as_read) > 3
+    assert rows(batch) == as_read
