@@ -17,13 +17,14 @@ from hwr.datasets import Sample
 from hwr.datasets.specimens import specimens
 from hwr.direction import as_shown
 from hwr.errors import DatasetError, ModelError, UsageError
+from hwr.loading import load
 from hwr.models import Model
 from hwr.pipeline import Pipeline
 from hwr.profiles import Profile, Table, load_profile
 from hwr.regions import Region
 from hwr.results import Level
 from hwr.steps import Training
-from hwr.transcripts import Pairing, paired
+from hwr.transcripts import Pairing, may_be_page, paired
 
 _BATCH = 1024  # images that are decoded at once
 _USELESS_CER = 0.5
@@ -87,11 +88,13 @@ def train(
 
 def _of_pages(chain: Chain, samples: Sequence[Sample], start: Model | None) -> Pairing:
     """A new net learns from lines that are cut for it, but they are told apart by any model that the profile has."""
-    own = chain.profile.model
-    guide = Chain(chain.profile) if start is None and own and Path(own).exists() else chain
-    if guide is not chain:
-        Model.open(str(own)).restore(guide)
-    pairing = paired(samples, Pipeline(chain), Pipeline(guide) if start or guide is not chain else None)
+    if not any(map(may_be_page, samples)):
+        return Pairing(list(samples))
+    pipeline, own = Pipeline(chain), chain.profile.model
+    guide = pipeline if start else None
+    if not start and own and Path(own).exists():
+        guide = load(model=own).pipeline  # under its own settings, which the new net's need not be
+    pairing = paired(samples, pipeline, guide)
     if pairing.pages and not pairing.lines:
         advice = "check that each has its own" if start else "give each written line a line of the transcript"
         raise DatasetError(f"no line of the {pairing.pages} pages fits their transcripts: {advice}")

@@ -35,12 +35,15 @@ class Pairing(NamedTuple):
         return f"{self.lines} lines of {self.pages} page{'s' * (self.pages != 1)}, with {self.share:.0%} of their text"
 
 
+def may_be_page(sample: Sample) -> bool:
+    return not sample.box and ("\n" in sample.text or len(sample.text) > _LONGEST_LINE)
+
+
 def paired(samples: Sequence[Sample], pipeline: Pipeline, guide: Pipeline | None) -> Pairing:
     """`pipeline` cuts the lines and `guide` reads them. Without one, a page must have as many as its transcript."""
     kept, pages, lines, typed = [], 0, [], 0
     for sample in samples:
-        may_be_page = not sample.box and ("\n" in sample.text or len(sample.text) > _LONGEST_LINE)
-        survey = Survey(sample.region()) if may_be_page else None
+        survey = Survey(sample.region()) if may_be_page(sample) else None
         count = pipeline.find(survey) if survey else 1
         if not survey or (count <= 1 and "\n" not in sample.text):
             kept.append(sample)

@@ -63,3 +63,13 @@ def test_the_command_takes_scans_beside_their_text(cli, tmp_path, text, said):
     result = cli("train", *options, "-o", tmp_path / "mine.hwr", tmp_path)
     assert said in result.stderr
     assert (tmp_path / "mine.hwr").exists() == (result.exit_code == 0) == (said != "no line")
+
+
+@pytest.mark.usefixtures("second_a_step")
+@pytest.mark.parametrize("lines", [LINES[:1], LINES], ids=["line", "page"])
+def test_a_new_net_may_have_other_settings_than_the_shipped_one(lines):
+    pytest.importorskip("torch")
+    profile = hwr.load_profile("vietnamese").changed({"extract.0.stretch": 1.0})
+    training = hwr.Training(minutes=0.02, jobs=1)
+    model = hwr.train(profile, [hwr.Sample(page(lines), "\n".join(lines))], training, keep_poor=True)
+    assert model.card["samples"] == len(lines)
