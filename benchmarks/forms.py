@@ -18,7 +18,7 @@ from rapidfuzz.distance import Levenshtein
 import hwr
 from benchmarks.paperwork import fitted, photographed, tick, write
 from hwr.forms import Form, FormReader, load_form
-from hwr_imaging.light import flatten
+from hwr_imaging.light import whiten_paper
 
 FORM = Path(__file__).parents[1] / "examples" / "form" / "form.toml"
 
@@ -80,7 +80,7 @@ def copies(form: Form, sets: Path, split: str, count: int) -> Iterator[Copy]:
                 pictures = [hwr.load_image(sample.image).image for sample in samples]
                 for picture, box in zip(pictures, slot.parts, strict=True):
                     _write_loosely(
-                        page, ~flatten(picture), box, rng, tall=0.7 if KINDS[name].profile == "digits" else 0.95
+                        page, ~whiten_paper(picture), box, rng, tall=0.7 if KINDS[name].profile == "digits" else 0.95
                     )
                 alone = "".join(readers[name].read(picture).text for picture in pictures)
                 entries.append(Entry(name, slot.row, "".join(sample.text for sample in samples), alone))
@@ -91,7 +91,7 @@ def _draw(pool: list[hwr.Sample], rng: np.random.Generator) -> hwr.Sample:
     """A few of the lines have a stray stroke far above or below. Fitted to a box, they would be under 1 mm tall."""
     while True:
         sample = pool[rng.integers(len(pool))]
-        rows = np.nonzero(flatten(hwr.load_image(sample.image).image) < 128)[0]
+        rows = np.nonzero(whiten_paper(hwr.load_image(sample.image).image) < 128)[0]
         if len(rows) and np.ptp(np.percentile(rows, [25, 75])) >= SMALLEST_BODY * np.ptp(rows):
             return sample
 

@@ -15,7 +15,7 @@ import hwr
 from benchmarks.accuracy import REAL_PAGES
 from benchmarks.speed.measuring import print_row
 from hwr.evaluation import Case, spread
-from hwr_imaging.light import flatten
+from hwr_imaging.light import whiten_paper
 
 PAGES = [*(benchmark.name for benchmark in REAL_PAGES), "digits/numbers-test"]
 PHOTOS = ["doorplate/plates-test", "doorplate/signs-test"]
@@ -89,7 +89,7 @@ def _lines(sets: Path, names: Sequence[str], count: int) -> list[Written]:
     lines = []
     parts = [spread(hwr.read_dataset(sets / name), count // len(names)) for name in names]
     for sample in chain(*zip(*parts, strict=True)):
-        image = flatten(sample.region().image)
+        image = whiten_paper(sample.region().image)
         size = round(image.shape[1] * _LINE_HEIGHT / len(image)), _LINE_HEIGHT
         lines.append(Written(cv2.resize(image, size, interpolation=cv2.INTER_AREA), sample.text))
     return lines

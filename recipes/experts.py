@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from hwr import Grey
 from hwr_imaging.chance import Random, between, happens, pick
-from hwr_imaging.light import flatten
+from hwr_imaging.light import whiten_paper
 from hwr_reader.expert import squared
 from hwr_reader.strips import HEIGHT, straighten
 from hwr_reader.training.augmentation import augment_glyphs
@@ -79,7 +79,7 @@ def _squares(inks: Iterable[tuple[Grey, str]], stretch: float) -> Squares:
 
 def _real(path: Path, stretch: float, held_out: bool | None = False) -> Squares:
     glyphs = data.glyphs(path, held_out)
-    return _squares(((~flatten(image), text) for text, images in glyphs.items() for image in images), stretch)
+    return _squares(((~whiten_paper(image), text) for text, images in glyphs.items() for image in images), stretch)
 
 
 def _drawn(draw: DrawInk, count: int, stretch: float, seed: int | None = None) -> Squares:

@@ -34,10 +34,10 @@ class Flatten(Preprocessor):
     def preprocess(self, page: Region) -> Region:
         while page.image.size > MOST_PIXELS and min(page.image.shape) > 1:
             page = page.resized(halved(page.image))
-        return page.replace(image=flatten(page.image))
+        return page.replace(image=whiten_paper(page.image))
 
 
-def flatten(grey: Grey) -> Grey:
+def whiten_paper(grey: Grey) -> Grey:
     """Black writing on white paper, at the same size. Paper with nothing on it comes out all white."""
     darkest, brightest, _, _ = cv2.minMaxLoc(grey)
     if brightest - darkest < FAINTEST:

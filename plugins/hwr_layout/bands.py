@@ -7,7 +7,7 @@ import numpy as np
 
 from hwr import Floats, Grey, evenly_lit
 from hwr_imaging.rasters import closed
-from hwr_layout.courses import Course, Points, swapped
+from hwr_layout.centrelines import Centreline, Points, swapped
 from hwr_layout.pyramid import Pyramid
 
 ROWS = 48
@@ -47,26 +47,28 @@ class Fence(NamedTuple):
     right: Points | None = None
 
 
-def band_of(picture: Pyramid, course: Course, reach: float = 1.0, rows: int = ROWS, fence: Fence | None = None) -> Band:
+def band_of(
+    picture: Pyramid, line: Centreline, reach: float = 1.0, rows: int = ROWS, fence: Fence | None = None
+) -> Band:
     """Its rows span `reach` heights of the line. The `fence` is erased, with what lies beyond it."""
-    band = shaded_band_of(picture, course, reach, rows, fence)
+    band = shaded_band_of(picture, line, reach, rows, fence)
     ink = stretched(band.ink, rows / reach)
-    if fence and course.length < course.height:  # beside a lone 1, the squares of the paper would make an H
+    if fence and line.length < line.height:  # beside a lone 1, the squares of the paper would make an H
         ink *= cv2.dilate((ink > 110).view(np.uint8), np.ones((rows // 8 | 1,) * 2, np.uint8))
     return band._replace(ink=ink)
 
 
 def shaded_band_of(
-    picture: Pyramid, course: Course, reach: float = 1.0, rows: int = ROWS, fence: Fence | None = None
+    picture: Pyramid, line: Centreline, reach: float = 1.0, rows: int = ROWS, fence: Fence | None = None
 ) -> Band:
     """The same, with ink only as dark as it is."""
-    step, room = course.height * reach / rows, _OVERSHOOT * course.height
-    knots = np.concatenate([[course.start - room], course.points[1:-1], [course.end + room]])
+    step, room = line.height * reach / rows, _OVERSHOOT * line.height
+    knots = np.concatenate([[line.start - room], line.points[1:-1], [line.end + room]])
     xs = np.arange(knots[0].real + step / 2, knots[-1].real, step)
     ys = np.interp(xs, knots.real, knots.imag)
-    grey = picture.band(course.frame.in_picture(xs + 1j * ys), course.frame.down * step, rows)
-    path, half = course.frame.in_picture(knots), course.frame.down * step * rows / 2
-    ink = _darkness(~grey if course.is_light else grey, rows / reach)
+    grey = picture.band(line.frame.in_picture(xs + 1j * ys), line.frame.down * step, rows)
+    path, half = line.frame.in_picture(knots), line.frame.down * step * rows / 2
+    ink = _darkness(~grey if line.is_light else grey, rows / reach)
     if fence:
         tops = ys - step * (rows - 1) / 2
         sides = (at if at is None else (at - xs[0] - 1j * np.interp(at.real, xs, tops)) / step for at in fence)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from hwr import Box, Cell, Grey, Region, Table
 from hwr_layout import nets
 from hwr_layout.bands import ROWS, WIDE_REACH, Band, Fence, band_of, side_by_side, stretched
-from hwr_layout.courses import Course, Frame, joined
+from hwr_layout.centrelines import Centreline, Frame, joined
 from hwr_layout.order import Row
 from hwr_layout.pyramid import Pyramid
 from hwr_layout.tables.grids import Compartment, Grid
@@ -41,12 +41,15 @@ class Uncut(Struct, dict=True, eq=False):
         parts = (band_of(self.picture, part, fence=self.fence) for part in joined(self.row, _WIDEST_SPACE))
         band = side_by_side(list(parts) if framed else self.cleaned)
         line = self.page.bent(~band.ink, band.columns.tolist(), band.tops.tolist(), band.bottoms.tolist())
-        score, height = max(course.score for course in self.row), max(course.height for course in self.row)
+        score, height = (
+            max(centreline.score for centreline in self.row),
+            max(centreline.height for centreline in self.row),
+        )
         least = float(np.interp(score, _DOUBTED, (1, 0)))
         return line.replace(level="line", framed=framed, least_confidence=least, legible=height >= _LEGIBLE)
 
-    def _cleaned(self, course: Course) -> Band:
-        band = band_of(self.picture, course, WIDE_REACH, 2 * ROWS, self.fence)
+    def _cleaned(self, line: Centreline) -> Band:
+        band = band_of(self.picture, line, WIDE_REACH, 2 * ROWS, self.fence)
         size = band.ink.shape[::-1]
         own = nets.own_ink(cv2.resize(band.ink, ((size[0] + 1) // 2, ROWS)))
         ink: Grey = cv2.multiply(band.ink, cv2.resize(np.clip(2.5 * own - 1, 0, 1), size), dtype=cv2.CV_8U)

@@ -7,7 +7,7 @@ import cv2
 
 from hwr import Region, Segmenter
 from hwr_imaging.light import FAINTEST
-from hwr_layout.courses import Course
+from hwr_layout.centrelines import Centreline
 from hwr_layout.cutting import Uncut, lines_of
 from hwr_layout.finding import find
 from hwr_layout.lone_lines import HIGHEST_CROP, Lone, binarised
@@ -55,13 +55,13 @@ class Lines(Segmenter):
             return [] if lone.is_blank else [lone.line]
 
         picture = Pyramid(without_seals(region))
-        frame, courses, tables = find(picture, region.upright)
-        is_sure = any(course.score > _SURE for course in courses)
-        is_in_cell = lone and courses and max(course.height for course in courses) < _CELL * lone.box[3]
+        frame, parts, tables = find(picture, region.upright)
+        is_sure = any(line.score > _SURE for line in parts)
+        is_in_cell = lone and parts and max(line.height for line in parts) < _CELL * lone.box[3]
         if may_be_line and not (is_sure or is_in_cell) and (whole := lone or Lone.of(region)).may_be_one_mark(is_small):
             return [whole.line]
         lines: list[Uncut] = []
-        for number, part in enumerate(layout_of(courses, frame, tables), region.block):
+        for number, part in enumerate(layout_of(parts, frame, tables), region.block):
             page = region.replace(block=number)
             lines += (
                 lines_of(part, page, picture, frame)
@@ -79,7 +79,7 @@ def _is_all(lines: list[Uncut], lone: Lone) -> bool:
     """Whether the image is one line, with at most parts of its neighbours. A reader then does best with all of it."""
     rows = [line.row for line in lines]
     if len(rows) > 1:
-        main = max((course for row in rows for course in row), key=lambda course: course.length)
+        main = max((centreline for row in rows for centreline in row), key=lambda centreline: centreline.length)
         middles = ((row[0].path.imag.mean(), row[0]) for row in rows if not any(part is main for part in row))
         return all(
             min(y, len(lone.mask) - y) <= _CUT_OFF * other.height
@@ -92,6 +92,6 @@ def _is_all(lines: list[Uncut], lone: Lone) -> bool:
     return own > _MOSTLY * cv2.countNonZero(lone.mask)
 
 
-def _may_be_marks(course: Course, line: Course) -> bool:
+def _may_be_marks(part: Centreline, line: Centreline) -> bool:
     """One accent can pass for a letter, but the finder is never sure of a row of them."""
-    return course.length < line.height * (0.9 if course.score > 0.95 else 4)
+    return part.length < line.height * (0.9 if part.score > 0.95 else 4)

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from hwr_layout.courses import Course, Frame, Points
+from hwr_layout.centrelines import Centreline, Frame, Points
 
-Row: TypeAlias = list[Course]
+Row: TypeAlias = list[Centreline]
 """What stands side by side and is read as one line: a label and its value, or the cells of a table's row."""
 Block: TypeAlias = list[Row]
 
@@ -28,45 +28,45 @@ class _Gutter(NamedTuple):
     """The first row that crosses it."""
 
 
-def blocks_of(courses: Sequence[Course], frame: Frame) -> list[Block]:
+def blocks_of(lines: Sequence[Centreline], frame: Frame) -> list[Block]:
     """`frame` is the page's. A line in any other is a note in the margin."""
-    own, *other_sheets = _by_sheet([course for course in courses if course.frame == frame])
+    own, *other_sheets = _by_sheet([line for line in lines if line.frame == frame])
     blocks = list(_blocks(rows_of(own)))
-    for note in (course for course in courses if course.frame != frame):
+    for note in (line for line in lines if line.frame != frame):
         blocks = _with_note(blocks, note, note.middle_in(frame), frame)
     return blocks + [rows_of(sheet) for sheet in other_sheets if sheet]
 
 
-def _by_sheet(courses: list[Course]) -> list[list[Course]]:
+def _by_sheet(lines: list[Centreline]) -> list[list[Centreline]]:
     """The page's own lines, and the stumps of those of other sheets that show to its left and to its right."""
-    whole = [course for course in courses if not course.is_cut_off]
-    longest = max((course.length for course in whole), default=0)
-    body = [course for course in whole if course.length >= longest / 2]
-    left = min((course.start.real - course.height / 2 for course in body), default=0)
-    right = max((course.end.real + course.height / 2 for course in body), default=0)
-    sheets: list[list[Course]] = [[], [], []]
-    for course in courses:
-        is_stump = course.is_cut_off and course.length < longest / 2
-        sheets[is_stump * ((course.end.real < left) + 2 * (course.start.real > right))].append(course)
+    whole = [line for line in lines if not line.is_cut_off]
+    longest = max((line.length for line in whole), default=0)
+    body = [line for line in whole if line.length >= longest / 2]
+    left = min((line.start.real - line.height / 2 for line in body), default=0)
+    right = max((line.end.real + line.height / 2 for line in body), default=0)
+    sheets: list[list[Centreline]] = [[], [], []]
+    for line in lines:
+        is_stump = line.is_cut_off and line.length < longest / 2
+        sheets[is_stump * ((line.end.real < left) + 2 * (line.start.real > right))].append(line)
     return sheets
 
 
-def rows_of(courses: Sequence[Course]) -> list[Row]:
+def rows_of(lines: Sequence[Centreline]) -> list[Row]:
     """From the top. Each line goes on the row that ends nearest to its level, so that a row may sag."""
     rows: list[Row] = []
-    ends, heights = np.zeros(len(courses), complex), np.ones(len(courses))
-    for course in sorted(courses, key=lambda course: course.start.real):
-        steps = (course.start - ends[: len(rows)]) / np.maximum(heights[: len(rows)], course.height)
+    ends, heights = np.zeros(len(lines), complex), np.ones(len(lines))
+    for line in sorted(lines, key=lambda line: line.start.real):
+        steps = (line.start - ends[: len(rows)]) / np.maximum(heights[: len(rows)], line.height)
         misfits = np.where(steps.real > -1, np.abs(steps.imag), np.inf)
         place = int(misfits.argmin()) if misfits.min(initial=np.inf) < _SAME_ROW else len(rows)
-        rows[place : place + 1] = [[*rows[place], course] if place < len(rows) else [course]]
-        ends[place], heights[place] = course.end, course.height
+        rows[place : place + 1] = [[*rows[place], line] if place < len(rows) else [line]]
+        ends[place], heights[place] = line.end, line.height
     return _from_the_top(rows)
 
 
 def _from_the_top(rows: list[Row]) -> list[Row]:
     """Neighbours are compared where they overlap, as lines fan out in perspective."""
-    paths = [np.concatenate([course.points for course in row]) for row in rows]
+    paths = [np.concatenate([line.points for line in row]) for row in rows]
     order: list[int] = []
     for row in sorted(range(len(rows)), key=lambda row: paths[row].imag.mean()):
         place = len(order)
@@ -90,7 +90,7 @@ def _blocks(rows: list[Row]) -> Iterator[Block]:
         tabular = [gutter for gutter in tabular if gutter.end > start]
         gaps = [gap for gap in _gaps(rows[start : start + 2]) if not any(_meet(gap, other) for other in tabular)]
         for gutter in sorted((_followed(gap, rows, start) for gap in gaps), key=lambda gutter: -gutter.end):
-            run = [course for row in rows[start : gutter.end] for course in row]
+            run = [line for row in rows[start : gutter.end] for line in row]
             left, right = ([c for c in run if (c.start.real < gutter.right) == is_left] for is_left in (True, False))
             if _are_two_texts(rows[start : gutter.end], left, right, gutter):
                 yield from [plain] if plain else []
@@ -106,12 +106,12 @@ def _blocks(rows: list[Row]) -> Iterator[Block]:
 
 
 def _gaps(rows: list[Row]) -> Iterator[_Gutter]:
-    first, *others = sorted((course for row in rows for course in row), key=lambda course: course.start.real)
+    first, *others = sorted((line for row in rows for line in row), key=lambda line: line.start.real)
     reached = first.end.real
-    for course in others:
-        if course.start.real - reached > _NARROWEST_GUTTER * course.height:
-            yield _Gutter(reached, course.start.real)
-        reached = max(reached, course.end.real)
+    for line in others:
+        if line.start.real - reached > _NARROWEST_GUTTER * line.height:
+            yield _Gutter(reached, line.start.real)
+        reached = max(reached, line.end.real)
 
 
 def _meet(one: _Gutter, other: _Gutter) -> bool:
@@ -122,7 +122,7 @@ def _followed(gap: _Gutter, rows: list[Row], start: int) -> _Gutter:
     """Down to the first row that leaves too little of it."""
     left, right, _ = gap
     for end in range(start, len(rows)):
-        edges = [-np.inf, *(x for course in rows[end] for x in (course.start.real, course.end.real)), np.inf]
+        edges = [-np.inf, *(x for line in rows[end] for x in (line.start.real, line.end.real)), np.inf]
         spaces = ((max(left, low), min(right, high)) for low, high in zip(edges[::2], edges[1::2], strict=True))
         low, high = max(spaces, key=lambda space: space[1] - space[0])
         if high - low < _NARROWEST_GUTTER * rows[end][0].height:
@@ -131,7 +131,7 @@ def _followed(gap: _Gutter, rows: list[Row], start: int) -> _Gutter:
     return _Gutter(left, right, len(rows))
 
 
-def _are_two_texts(rows: list[Row], left: list[Course], right: list[Course], gutter: _Gutter) -> bool:
+def _are_two_texts(rows: list[Row], left: list[Centreline], right: list[Centreline], gutter: _Gutter) -> bool:
     """Columns, facing pages or a letterhead's halves, and not a table or labels with their values."""
     if min(len(left), len(right)) < 2:
         return False
@@ -141,22 +141,22 @@ def _are_two_texts(rows: list[Row], left: list[Course], right: list[Course], gut
     return shorter > PROSE or (shorter > PHRASE and is_apart and median(map(len, rows)) <= 2)
 
 
-def usual_length(courses: list[Course]) -> float:
+def usual_length(lines: list[Centreline]) -> float:
     """In heights, of the line that a letter is likely to be in."""
-    lengths = np.array([course.length / course.height for course in courses])
+    lengths = np.array([line.length / line.height for line in lines])
     return float(lengths @ lengths / lengths.sum())
 
 
-def _is_centred(courses: list[Course]) -> bool:
+def _is_centred(lines: list[Centreline]) -> bool:
     """Whether more lines share their middle with the next than share an edge with it."""
     votes = 0
-    for one, other in pairwise(sorted(courses, key=lambda course: course.start.imag)):
+    for one, other in pairwise(sorted(lines, key=lambda line: line.start.imag)):
         starts, ends = (other.start - one.start).real / one.height, (other.end - one.end).real / one.height
         votes += -1 if min(abs(starts), abs(ends)) < 0.3 else abs(starts + ends) < 1.2
     return votes > 0
 
 
-def _with_note(blocks: list[Block], note: Course, middle: complex, frame: Frame) -> list[Block]:
+def _with_note(blocks: list[Block], note: Centreline, middle: complex, frame: Frame) -> list[Block]:
     """Before the paragraph beside it if it is on the left, and otherwise after."""
     places = [(b, r) for b, block in enumerate(blocks) for r, row in enumerate(block) if row[0].frame == frame]
     if not places:

@@ -7,7 +7,7 @@ import numpy as np
 from hwr import Floats
 from hwr_layout import nets
 from hwr_layout.bands import WIDE_REACH, band_of
-from hwr_layout.courses import Course
+from hwr_layout.centrelines import Centreline
 from hwr_layout.pyramid import Pyramid
 
 _SAMPLED_LINES, _SAMPLED_HEIGHTS = 4, 14
@@ -21,38 +21,36 @@ _PALE = 0.4
 """Of the contrast of the page's boldest line."""
 
 
-def flips_of(picture: Pyramid, courses: Sequence[Course], choices: Sequence[int] = range(4)) -> int:
+def flips_of(picture: Pyramid, lines: Sequence[Centreline], choices: Sequence[int] = range(4)) -> int:
     """The argument of `Frame.flipped` that stands these lines upright. They share a frame."""
-    if not courses:
+    if not lines:
         return 0
-    plainest = sorted(courses, key=lambda course: -(course.contrast**2) * course.length / course.height)
+    plainest = sorted(lines, key=lambda line: -(line.contrast**2) * line.length / line.height)
     sampled = plainest[:_SAMPLED_LINES]
-    scores = np.sum([_scores(picture, course) for course in sampled], axis=0)
-    if scores.max() < 0 and sum(course.length / course.height for course in sampled) > 2 * _SAMPLED_HEIGHTS:
+    scores = np.sum([_scores(picture, line) for line in sampled], axis=0)
+    if scores.max() < 0 and sum(line.length / line.height for line in sampled) > 2 * _SAMPLED_HEIGHTS:
         # It is no way up that the orienter knows. The finder puts the middle of upside-down print a little too high.
-        lower = (course._replace(points=course.points + 1j * _LOWER * course.height) for course in sampled)
-        scores += np.sum([_scores(picture, course) for course in lower], axis=0)
+        lower = (line._replace(points=line.points + 1j * _LOWER * line.height) for line in sampled)
+        scores += np.sum([_scores(picture, line) for line in lower], axis=0)
     for flips in choices:
-        across, down = courses[0].frame.flipped(flips)
+        across, down = lines[0].frame.flipped(flips)
         scores[flips] -= _CONVINCING * (((down / across).imag < 0) + (across.real < -0.3))
     return max(choices, key=lambda flips: scores[flips])
 
 
-def without_show_through(picture: Pyramid, courses: Sequence[Course]) -> list[Course]:
+def without_show_through(picture: Pyramid, lines: Sequence[Centreline]) -> list[Centreline]:
     """Pencil may be as pale, but is not mirrored."""
-    boldest = max((course.contrast for course in courses if course.length > _WORD * course.height), default=0)
+    boldest = max((line.contrast for line in lines if line.length > _WORD * line.height), default=0)
 
-    def shows_through(course: Course) -> bool:
-        if (
-            course.tabular > 0.5 and course.length < _WORD * course.height
-        ):  # a digit or two do not show which way they face
+    def shows_through(line: Centreline) -> bool:
+        if line.tabular > 0.5 and line.length < _WORD * line.height:  # a digit or two do not show which way they face
             return False
-        upright, _, mirrored, _ = _scores(picture, course)
-        return bool(upright - mirrored < (0 if course.score > _SURE else _PLAIN))
+        upright, _, mirrored, _ = _scores(picture, line)
+        return bool(upright - mirrored < (0 if line.score > _SURE else _PLAIN))
 
-    return [course for course in courses if course.contrast > _PALE * boldest or not shows_through(course)]
+    return [line for line in lines if line.contrast > _PALE * boldest or not shows_through(line)]
 
 
-def _scores(picture: Pyramid, course: Course) -> Floats:
-    knots = max(2, int(course.points.real.searchsorted(course.start.real + _SAMPLED_HEIGHTS * course.height)))
-    return nets.flip_scores(band_of(picture, course._replace(points=course.points[:knots]), WIDE_REACH).ink)
+def _scores(picture: Pyramid, line: Centreline) -> Floats:
+    knots = max(2, int(line.points.real.searchsorted(line.start.real + _SAMPLED_HEIGHTS * line.height)))
+    return nets.flip_scores(band_of(picture, line._replace(points=line.points[:knots]), WIDE_REACH).ink)

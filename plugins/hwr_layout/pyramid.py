@@ -7,7 +7,7 @@ import numpy as np
 
 from hwr import Floats, Grey
 from hwr_imaging.rasters import halved
-from hwr_layout.courses import Frame, Points
+from hwr_layout.centrelines import Frame, Points
 
 _COLUMNS_AT_ONCE = 4096
 """OpenCV cannot remap a picture with a side of 32,767 pixels or more."""

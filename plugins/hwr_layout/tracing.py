@@ -1,4 +1,4 @@
-"""One look of the finder's at a picture: from its maps to the courses of lines."""
+"""One look of the finder's at a picture: from its maps to the centrelines of lines."""
 
 import cmath
 import math
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hwr import Floats, Grey
 from hwr_layout import nets
-from hwr_layout.courses import CORE, Course, Frame, Points
+from hwr_layout.centrelines import CORE, Centreline, Frame, Points
 from hwr_layout.pyramid import Pyramid
 from hwr_layout.tables.rules import TableMaps
 
@@ -29,18 +29,18 @@ _CONTEXT = 2.5
 
 
 class Sight(NamedTuple):
-    courses: list[Course]
+    lines: list[Centreline]
     maps: TableMaps
-    hints: list[Course]
+    hints: list[Centreline]
     """Level streaks that may be lines, but are too small to tell."""
 
 
 def look(picture: Pyramid, frame: Frame, scale: float) -> Sight:
-    """With the picture level in `frame`. Each course has a frame of its own, along itself."""
+    """With the picture level in `frame`. Each centreline has a frame of its own, along itself."""
     return _traced(*picture.view(frame, scale), frame, scale)
 
 
-def look_along(picture: Pyramid, frame: Frame, scale: float, scraps: Sequence[Course]) -> Iterator[Course]:
+def look_along(picture: Pyramid, frame: Frame, scale: float, scraps: Sequence[Centreline]) -> Iterator[Centreline]:
     """Only at the level strips in which the `scraps` lie."""
     view, origin = picture.view(frame, scale)
     is_near = np.zeros(len(view), bool)
@@ -48,18 +48,18 @@ def look_along(picture: Pyramid, frame: Frame, scale: float, scraps: Sequence[Co
         y, reach = (scrap.middle_in(frame) - origin).imag * scale, _CONTEXT * max(nets.UNIT, scrap.height * scale)
         is_near[max(0, int(y - reach)) : int(y + reach)] = True
     for top, bottom in np.flatnonzero(np.diff(is_near, prepend=False, append=False)).reshape(-1, 2).tolist():
-        yield from _traced(view[top:bottom], origin + 1j * top / scale, frame, scale).courses
+        yield from _traced(view[top:bottom], origin + 1j * top / scale, frame, scale).lines
 
 
 def _traced(view: Grey, origin: complex, frame: Frame, scale: float) -> Sight:
     logits, features = nets.maps_of(view)
-    courses = []
+    lines = []
     for core in _cores(view, logits, features, _ridges(logits, features)):
         own = Frame.along(core.frame.across.real * frame.across + core.frame.across.imag * frame.down)
         points = own.own(frame.in_picture(origin + core.path / scale))
-        courses.append(core._replace(points=points, height=core.height / scale, frame=own))
-    hints = [Course(origin + ends / scale, SMALL / scale, frame) for ends in _streaks(logits, features)]
-    return Sight(courses, TableMaps(features[..., 4:], frame, origin, scale), hints)
+        lines.append(core._replace(points=points, height=core.height / scale, frame=own))
+    hints = [Centreline(origin + ends / scale, SMALL / scale, frame) for ends in _streaks(logits, features)]
+    return Sight(lines, TableMaps(features[..., 4:], frame, origin, scale), hints)
 
 
 def _streaks(logits: Floats, features: Floats) -> Iterator[Points]:
@@ -72,8 +72,8 @@ def _streaks(logits: Floats, features: Floats) -> Iterator[Points]:
             yield (np.array([left, left + width]) + 1j * (top + height / 2)) * nets.CELL
 
 
-def _cores(view: Grey, logits: Floats, features: Floats, is_core: NDArray[np.bool_]) -> Iterator[Course]:
-    """A course for each connected component, in the view's pixels."""
+def _cores(view: Grey, logits: Floats, features: Floats, is_core: NDArray[np.bool_]) -> Iterator[Centreline]:
+    """A centreline for each connected component, in the view's pixels."""
     count, labels = cv2.connectedComponents(is_core.view(np.uint8))
     rows, columns = np.divmod(np.flatnonzero(is_core), logits.shape[1])
     order = labels[rows, columns].argsort(kind="stable")
@@ -97,7 +97,7 @@ def _cores(view: Grey, logits: Floats, features: Floats, is_core: NDArray[np.boo
             bridged[rows[part], columns[part]] = described[part, 0] > described[part, 0].min() + 1
         else:
             contrast = float(shades[part].std())
-            yield Course(middle, height, frame, score, contrast, lightness > 0, tabular=_chance(inside))
+            yield Centreline(middle, height, frame, score, contrast, lightness > 0, tabular=_chance(inside))
     if bridged.any():  # two lines that are still joined somewhere part once their least likely pixels are gone
         yield from _cores(view, logits, features, bridged)
 

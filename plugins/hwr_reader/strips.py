@@ -83,7 +83,7 @@ def straighten(ink: Grey, height: int = HEIGHT, stretch: float = 1.0, ruled: boo
         return Strip(np.zeros((height, 0), np.float32), 0.0, 1.0)
 
     rows, columns = writing.mask.shape
-    xs, centres, span = writing.course()
+    xs, centres, span = writing.centreline()
     fills_crop = rows == len(ink) and columns > 8 * rows
     if fills_crop and not ruled and cv2.mean(mask[:4])[0] + cv2.mean(mask[-4:])[0] > 0.2:
         span = min(span, 0.82 * rows)  # the crop takes in its neighbours: keep the middle
@@ -92,8 +92,8 @@ def straighten(ink: Grey, height: int = HEIGHT, stretch: float = 1.0, ruled: boo
     start, end = max(0, writing.left - pad), min(ink.shape[1], writing.left + columns + pad)
     top, bottom = max(0, writing.top - round(span)), writing.top + rows + round(span)
     width = _columns((end - start) * height / span * stretch)
-    course = (xs + (writing.left - start), centres + (writing.top - top))
-    image = _cut(ink[top:bottom, start:end], *course, span, (width, height))
+    line = (xs + (writing.left - start), centres + (writing.top - top))
+    image = _cut(ink[top:bottom, start:end], *line, span, (width, height))
     return Strip(np.multiply(image, np.float32(1 / 255)), float(start), (end - start) / width)
 
 

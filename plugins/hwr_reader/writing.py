@@ -1,4 +1,4 @@
-"""Where the writing lies in the picture of one line, and what course it takes."""
+"""Where the writing lies in the picture of one line, and what centreline it takes."""
 
 from typing import NamedTuple, Self
 
@@ -39,11 +39,11 @@ class Writing(NamedTuple):
         totals = totals[1:] - totals[:-1]
         return cls(mask, left + x, top + y, step, (totals[:, 1:] - totals[:, :-1]).astype(np.float32))
 
-    def course(self) -> tuple[Floats, Floats, float]:
+    def centreline(self) -> tuple[Floats, Floats, float]:
         """Points along the middle of the line, as x and y, and how tall a band about them holds it."""
         rows, columns = self.mask.shape
         xs = (np.arange(self.counts.shape[1]) + 0.5) * self.step
-        if columns < 2 * rows:  # a letter or a short word has no course of its own
+        if columns < 2 * rows:  # a letter or a short word has no centreline of its own
             centres, lowest, profile = np.zeros(len(xs)), 0.0, self.counts.sum(1).cumsum()
         else:
             centres = self._centres(xs)

@@ -11,7 +11,7 @@ from scipy.optimize import linear_sum_assignment
 
 import hwr
 from hwr_layout.bands import band_of
-from hwr_layout.courses import Course
+from hwr_layout.centrelines import Centreline
 from hwr_layout.finding import find
 from hwr_layout.order import blocks_of
 from hwr_layout.pyramid import Pyramid
@@ -25,7 +25,7 @@ _LENGTHS = (0.75, 1.3)
 
 
 class Found(NamedTuple):
-    course: Course
+    centreline: Centreline
     reading: str
     confidence: float
     text: str = ""
@@ -42,9 +42,9 @@ class Page(NamedTuple):
 
 def rows_of(image: hwr.Grey, reader: hwr.Recognizer) -> list[list[Found]]:
     picture = Pyramid(image)
-    frame, courses, _ = find(picture, is_upright=True)
-    rows = (row for block in blocks_of(courses, frame) for row in block)
-    return [[_read(picture, course, reader) for course in row] for row in rows]
+    frame, lines, _ = find(picture, is_upright=True)
+    rows = (row for block in blocks_of(lines, frame) for row in block)
+    return [[_read(picture, line, reader) for line in row] for row in rows]
 
 
 def transcribed_pages(archive: Path, reader: hwr.Recognizer) -> list[Page]:
@@ -64,15 +64,15 @@ def _aligned(name: str, image: hwr.Grey, texts: list[str], reader: hwr.Recognize
     for number, place in zip(*linear_sum_assignment(best, maximize=True), strict=True):
         run, text = runs[number][likeness[number][:, place].argmax()], texts[place]
         if best[number, place] > _LEAST_ALIKE and _LENGTHS[0] < len(_reading(run)) / len(text) < _LENGTHS[1]:
-            course = reduce(Course.followed_by, (found.course for found in run))
-            lines.append(Found(course, _reading(run), run[0].confidence, text))
+            line = reduce(Centreline.followed_by, (found.centreline for found in run))
+            lines.append(Found(line, _reading(run), run[0].confidence, text))
             rows[number] = [found for found in rows[number] if not any(found is taken for taken in run)]
     return Page(name, image, lines + [found for row in rows for found in row], len(texts) - len(lines))
 
 
-def _read(picture: Pyramid, course: Course, reader: hwr.Recognizer) -> Found:
-    [lines] = reader.read_regions([hwr.Region(~band_of(picture, course).ink, "line", framed=True)])
-    return Found(course, lines[0].text, lines[0].confidence) if lines else Found(course, "", 0.0)
+def _read(picture: Pyramid, line: Centreline, reader: hwr.Recognizer) -> Found:
+    [lines] = reader.read_regions([hwr.Region(~band_of(picture, line).ink, "line", framed=True)])
+    return Found(line, lines[0].text, lines[0].confidence) if lines else Found(line, "", 0.0)
 
 
 def _reading(run: list[Found]) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from hwr import Box, Grey
 from hwr_imaging.chance import Random, between, happens, pick, spread
 from hwr_layout.bands import band_of, ink_in
-from hwr_layout.courses import Course
+from hwr_layout.centrelines import Centreline
 from hwr_layout.pyramid import Pyramid
 from recipes.common import data
 from recipes.common.unreadable import crossed
@@ -28,19 +28,19 @@ class Cell(NamedTuple):
     book: str
 
     @property
-    def course(self) -> Course:
+    def centreline(self) -> Centreline:
         middle = 0.5j * (self.box.top + self.box.bottom)
-        return Course(middle + np.array([self.box.left, self.box.right]), _ROOMINESS * self.box.height)
+        return Centreline(middle + np.array([self.box.left, self.box.right]), _ROOMINESS * self.box.height)
 
-    def band(self, course: Course | None = None) -> Grey:
-        return band_of(Pyramid(self.image), course or self.course).ink
+    def band(self, line: Centreline | None = None) -> Grey:
+        return band_of(Pyramid(self.image), line or self.centreline).ink
 
     def found(self, rng: Random) -> tuple[Grey, str]:
         """Its band as the finder might cut it, and its text."""
         cell = self.whole(rng)
-        points, height = cell.course.points, cell.course.height
+        points, height = cell.centreline.points, cell.centreline.height
         points = points + height * (rng.normal(0, 0.12, 2) + 1j * (rng.normal(0, 0.06) + rng.normal(0, 0.02, 2)))
-        return cell.band(Course(np.sort(points), height * spread(rng, 0.82, 1.5))), cell.text
+        return cell.band(Centreline(np.sort(points), height * spread(rng, 0.82, 1.5))), cell.text
 
     def whole(self, rng: Random) -> "Cell":
         """As tall as it was before the set cut a strip out of it, with its walls drawn on and perhaps its rules."""

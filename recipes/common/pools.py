@@ -13,7 +13,7 @@ import pypdfium2
 from numpy.typing import NDArray
 
 import hwr
-from hwr_imaging.light import flatten
+from hwr_imaging.light import whiten_paper
 
 
 class Outlined(NamedTuple):
@@ -24,7 +24,7 @@ class Outlined(NamedTuple):
         """What lies within the outline, cropped to it, with 0 for paper."""
         left, top, width, height = cv2.boundingRect(self.outline)
         crop = page[top : top + height, left : left + width]
-        return ~flatten(crop) & cv2.fillPoly(np.zeros_like(crop), [self.outline - (left, top)], 255)
+        return ~whiten_paper(crop) & cv2.fillPoly(np.zeros_like(crop), [self.outline - (left, top)], 255)
 
 
 class Page(NamedTuple):
@@ -63,7 +63,7 @@ def old_digits(pools: Path) -> dict[str, list[hwr.Grey]]:
     """The ink of DIDA's, from Swedish registers. Those that run into a neighbour are left out."""
     bank: dict[str, list[hwr.Grey]] = {}
     for path in sorted(pools.glob("Digit-String-Recognition/PostalCodeRecognition/data/?/*")):
-        ink = ~flatten(hwr.load_image(path).image)
+        ink = ~whiten_paper(hwr.load_image(path).image)
         count, labels, boxes, _ = cv2.connectedComponentsWithStats((ink > 70).view(np.uint8))
         if count > 1:
             left, top, width, height, area = boxes[largest := 1 + boxes[1:, 4].argmax()]

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import hwr
 from hwr_imaging.chance import Random, happens, pick
-from hwr_imaging.light import flatten
+from hwr_imaging.light import whiten_paper
 from hwr_reader.strips import HEIGHT, straighten
 from hwr_reader.training.net import Shape
 from hwr_reader.training.rows import DrawLine, Example, Fold, Mix
@@ -59,7 +59,7 @@ def one_of(*draws: DrawLine) -> DrawLine:
 def real_lines(
     lines: Sequence[data.Picture], cutter: Cutter, widest: int, ending: str = "", ruled: bool = False
 ) -> Splicer:
-    strips = ((strip_of(~flatten(line.image), ruled), line) for line in lines)
+    strips = ((strip_of(~whiten_paper(line.image), ruled), line) for line in lines)
     cut = [(cutter.cut(strip, line.text, _LEAST_READ), line.writer) for strip, line in strips if strip.size]
     return Splicer([pieces for pieces, _ in cut if pieces], [hand for pieces, hand in cut if pieces], widest, ending)
 
@@ -68,7 +68,9 @@ def validation(
     lines: Sequence[tuple[hwr.Grey, str]], stretch: float, fold: Fold | None = None, ruled: bool = False
 ) -> Validation:
     """Of pictures of lines, dark on light."""
-    return Validation([(straighten(~flatten(grey), HEIGHT, stretch, ruled).image, text) for grey, text in lines], fold)
+    return Validation(
+        [(straighten(~whiten_paper(grey), HEIGHT, stretch, ruled).image, text) for grey, text in lines], fold
+    )
 
 
 def held_out_lines(archive: Path) -> list[tuple[hwr.Grey, str]]:

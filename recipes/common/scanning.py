@@ -5,7 +5,7 @@ import numpy as np
 
 from hwr import Floats, Grey
 from hwr_imaging.chance import Random, between, happens
-from hwr_imaging.light import flatten
+from hwr_imaging.light import whiten_paper
 from hwr_reader.strips import straighten
 from hwr_reader.training.rows import distort
 from recipes.common.glyph_rows import resized
@@ -32,7 +32,7 @@ def photographed(rng: Random, ink: Grey, patterned: float, lowest: int) -> Grey:
     _, jpeg = cv2.imencode(".jpg", grey.astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, between(rng, 30, 90)])
     decoded = cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)
     assert decoded is not None
-    return ~flatten(decoded)
+    return ~whiten_paper(decoded)
 
 
 def _guilloche(rng: Random, shape: tuple[int, ...]) -> Floats:

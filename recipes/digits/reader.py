@@ -9,7 +9,7 @@ import numpy as np
 
 from hwr import UNREADABLE, Grey
 from hwr_imaging.chance import Random, between, happens, pick, spread
-from hwr_imaging.light import flatten
+from hwr_imaging.light import whiten_paper
 from hwr_layout.simulator.bands import cut_from_cells
 from hwr_reader.training.net import Shape
 from hwr_reader.training.rows import DrawLine, Example, Mix, Source
@@ -188,7 +188,7 @@ def _page_sources(writer: Writer, real: list[Cell], cheques: Splicer, word: Draw
 
     def uncut(rng: Random) -> Example:
         cell = pick(rng, real)
-        return strip_of(~flatten(cell.image)), cell.text
+        return strip_of(~whiten_paper(cell.image)), cell.text
 
     def in_cells(rng: Random) -> Example:
         strip, text = any_number(rng)

@@ -9,8 +9,8 @@ import numpy as np
 
 import hwr
 from hwr_imaging.chance import between, pick
-from hwr_imaging.light import flatten
-from hwr_layout.courses import Course, Points
+from hwr_imaging.light import whiten_paper
+from hwr_layout.centrelines import Centreline, Points
 from hwr_layout.simulator.photos import Photo
 from hwr_layout.simulator.truth import (
     HEIGHT,
@@ -59,7 +59,7 @@ def real_pages(packed: Path, collections: Path, reader: hwr.Recognizer) -> list[
 
 def _ruled(photo: Photo) -> Photo:
     """On a clean, level page of print, a table's rules are the long straight strokes that join up in a grid."""
-    ink = (flatten(photo.image) < _RULE_SHADE).view(np.uint8)
+    ink = (whiten_paper(photo.image) < _RULE_SHADE).view(np.uint8)
     long, thick = np.ones((1, _SHORTEST_RULE), np.uint8), np.ones((5, 1), np.uint8)
     level = cv2.dilate(cv2.morphologyEx(ink, cv2.MORPH_OPEN, long), thick)
     upright = cv2.dilate(cv2.morphologyEx(ink, cv2.MORPH_OPEN, long.T), thick.T)
@@ -83,7 +83,7 @@ def _untold(photo: Photo) -> Photo:
 def _framed(ink: hwr.Grey, corner: complex = 0) -> Iterator[Line]:
     """As a reader would frame it alone."""
     if writing := Writing.of((ink > INK).view(np.uint8)):
-        xs, ys, height = writing.course()
+        xs, ys, height = writing.centreline()
         knots = np.linspace(0, writing.mask.shape[1], 12)
         yield corner + complex(writing.left, writing.top) + knots + 1j * np.interp(knots, xs, ys), height
 
@@ -112,7 +112,7 @@ def _registers(packed: Path) -> Iterator[Photo]:
                 tile = cv2.resize(cell.image, (width, round(len(cell.image) * scale)))
                 place = image[top : top + len(tile), left : left + width]
                 place[:] = tile[: len(place), : place.shape[1]]
-                mark_line(truth, cell.course.points * scale + complex(left, top), cell.course.height * scale)
+                mark_line(truth, cell.centreline.points * scale + complex(left, top), cell.centreline.height * scale)
                 top += len(tile)
             left += width
         yield _untold(Photo(image, truth))
@@ -130,8 +130,8 @@ def _outlined(page: pools.Page, above: float, below: float) -> Iterator[Photo]:
 def _transcribed(page: aligning.Page, has_print: bool) -> Iterator[Photo]:
     """What fits no line of the transcript is no writing, unless a line was missed or the stationery has print."""
     others = [line for line in page.lines if not line.text and (page.missed or has_print) and line.confidence > _JUNK]
-    lines = [(line.course.path, line.course.height) for line in page.lines if line.text]
-    return _photos(page.image, lines if page.missed < 3 else [], [line.course for line in others], _HEIGHTS)
+    lines = [(line.centreline.path, line.centreline.height) for line in page.lines if line.text]
+    return _photos(page.image, lines if page.missed < 3 else [], [line.centreline for line in others], _HEIGHTS)
 
 
 def _official_pages(collections: Path) -> Iterator[hwr.Grey]:
@@ -144,13 +144,13 @@ def _official_pages(collections: Path) -> Iterator[hwr.Grey]:
 def _read(image: hwr.Grey, reader: hwr.Recognizer) -> Iterator[Photo]:
     """What the reader is sure of is a line, and what is long and makes no sense to it is none."""
     found = [line for row in aligning.rows_of(image, reader) for line in row]
-    lines = [(line.course.path, line.course.height) for line in found if line.confidence > _SURE]
+    lines = [(line.centreline.path, line.centreline.height) for line in found if line.confidence > _SURE]
     doubted = (line for line in found if line.confidence <= _SURE)
-    unknown = [line.course for line in doubted if line.confidence > _JUNK or len(line.reading) < 3]
+    unknown = [line.centreline for line in doubted if line.confidence > _JUNK or len(line.reading) < 3]
     return _photos(image, lines if len(lines) > 0.7 * len(found) else [], unknown, _HEIGHTS[:1])
 
 
-def _photos(image: hwr.Grey, lines: list[Line], unknown: list[Course], heights: Iterable[int]) -> Iterator[Photo]:
+def _photos(image: hwr.Grey, lines: list[Line], unknown: list[Centreline], heights: Iterable[int]) -> Iterator[Photo]:
     """Level, as the finder is shown a page for a close look."""
     turn = np.exp(-1j * np.angle(sum(path[-1] - path[0] for path, _ in lines)))
     for wanted in heights if lines else ():
@@ -164,10 +164,10 @@ def _photos(image: hwr.Grey, lines: list[Line], unknown: list[Course], heights: 
         )
         level = cv2.warpAffine(small, np.array([axes.real, axes.imag]), size, borderValue=cv2.mean(small))
         truth = np.zeros((*level.shape, 4), np.uint8)
-        for course in unknown:
-            ends = np.array([course.start - course.height, course.end + course.height])
-            outline = np.append(ends - 0.5j * course.height, ends[::-1] + 0.5j * course.height)
-            mark_unknown(truth, course.frame.in_picture(outline) * scale * turn + shift)
+        for line in unknown:
+            ends = np.array([line.start - line.height, line.end + line.height])
+            outline = np.append(ends - 0.5j * line.height, ends[::-1] + 0.5j * line.height)
+            mark_unknown(truth, line.frame.in_picture(outline) * scale * turn + shift)
         for path, height in lines:
             mark_line(truth, path * scale * turn + shift, height * scale)
         truth[..., TABLES] = UNTOLD * (truth[..., KIND] == UNKNOWN)

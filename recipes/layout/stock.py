@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 import hwr
 from hwr_imaging.chance import Random, between, happens, pick
-from hwr_imaging.light import flatten
+from hwr_imaging.light import whiten_paper
 from hwr_layout.simulator.stock import Hand, Stock
 from hwr_reader.strips import straighten
 from recipes.common import data, pen, pools, vnondb
@@ -56,7 +56,7 @@ def _hands(packed: Path, fonts: Path, collections: Path) -> dict[str, Hand]:
 
     def photographed(name: str, most: int) -> list[hwr.Grey]:
         lines = data.pictures(packed / f"{name}-train.zip")
-        strips = _strips(~flatten(line.image) for line in lines[:: max(1, len(lines) // most)])
+        strips = _strips(~whiten_paper(line.image) for line in lines[:: max(1, len(lines) // most)])
         return sorted(strips, key=_crowding)[: len(strips) * 2 // 3]
 
     french = pools.alto_pages(collections / "Copiste-d-un-jour", one_in=2)

@@ -23,7 +23,7 @@ _PAGES_OF_A_DECISION, _DPI = 3, 250
 
 def validation_lines(pages: Iterable[Page], framing: Framing) -> list[Example]:
     lines = ((Pyramid(page.image), line) for page in pages if page.name in HELD_OUT for line in page.lines if line.text)
-    return [(framing.as_read(band_of(picture, line.course).ink), line.text) for picture, line in lines]
+    return [(framing.as_read(band_of(picture, line.centreline).ink), line.text) for picture, line in lines]
 
 
 def cut_lines(pages: Iterable[Page], cutter: Cutter, known: frozenset[str]) -> Splicer:
@@ -32,10 +32,10 @@ def cut_lines(pages: Iterable[Page], cutter: Cutter, known: frozenset[str]) -> S
     for page in (page for page in pages if page.name not in HELD_OUT):
         picture = Pyramid(page.image)
         for framing in range(_FRAMINGS):
-            for course, *_, text in (line for line in page.lines if line.text and known.issuperset(line.text)):
-                points = course.points + 1j * course.height * rng.normal(0, 0.04)
-                course = course._replace(points=points, height=course.height * (0.88 + 0.06 * framing))
-                lines.append((band_of(picture, course, rows=TALL).ink, text, f"{page.name} {framing}"))
+            for part, *_, text in (line for line in page.lines if line.text and known.issuperset(line.text)):
+                points = part.points + 1j * part.height * rng.normal(0, 0.04)
+                part = part._replace(points=points, height=part.height * (0.88 + 0.06 * framing))
+                lines.append((band_of(picture, part, rows=TALL).ink, text, f"{page.name} {framing}"))
     return _spliced(lines, cutter, 0.4)
 
 

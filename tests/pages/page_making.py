@@ -8,14 +8,14 @@ import numpy as np
 
 import hwr
 from hwr_imaging.drawing import paste
-from hwr_imaging.light import flatten
+from hwr_imaging.light import whiten_paper
 
 Ruling = Literal["plain", "ruled", "squared"]
 
 
 def ink_of(sample: hwr.Sample, height: int | None = None) -> hwr.Grey:
     """A line's own ink, cropped to it, without the specks of its neighbours along the edges."""
-    ink = ~flatten(sample.region().image)
+    ink = ~whiten_paper(sample.region().image)
     _, labels, stats, _ = cv2.connectedComponentsWithStats((ink > 100).view(np.uint8))
     tops, heights = stats[:, cv2.CC_STAT_TOP], stats[:, cv2.CC_STAT_HEIGHT]
     is_stray = ((tops == 0) | (tops + heights == len(ink))) & (heights < len(ink) / 8)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hwr_layout.courses import Course, Frame
+from hwr_layout.centrelines import Centreline, Frame
 from hwr_layout.order import blocks_of
 
 # Each line is (left, right, y) in heights of a line. A layout lists its rows in reading order.
@@ -26,15 +26,15 @@ LAYOUTS = {
 }
 
 
-def courses_of(layout, frame=Frame(), scale=1.0, shift=0j):  # noqa: B008
+def centrelines_of(layout, frame=Frame(), scale=1.0, shift=0j):  # noqa: B008
     return [
-        [Course((np.array([left, right]) + 1j * y) * scale + shift, scale, frame) for left, right, y in row]
+        [Centreline((np.array([left, right]) + 1j * y) * scale + shift, scale, frame) for left, right, y in row]
         for row in layout
     ]
 
 
-def rows_read(courses, frame):
-    return [list(map(id, row)) for block in blocks_of(courses, frame) for row in block]
+def rows_read(lines, frame):
+    return [list(map(id, row)) for block in blocks_of(lines, frame) for row in block]
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
@@ -43,23 +43,23 @@ def rows_read(courses, frame):
 )
 def test_a_layout_is_read_in_one_order_however_it_lies(name, angle, flips, scale, shift, random):
     frame = Frame.along(cmath.exp(1j * angle)).flipped(flips)
-    rows = courses_of(LAYOUTS[name], frame, scale, shift)
-    courses = [course for row in rows for course in row]
-    random.shuffle(courses)
-    assert rows_read(courses, frame) == [list(map(id, row)) for row in rows]
+    rows = centrelines_of(LAYOUTS[name], frame, scale, shift)
+    lines = [line for row in rows for line in row]
+    random.shuffle(lines)
+    assert rows_read(lines, frame) == [list(map(id, row)) for row in rows]
 
 
 @given(st.lists(st.tuples(st.floats(0, 50), st.floats(0.3, 20), st.floats(0, 20), st.booleans()), max_size=25))
 def test_every_line_is_read_once(lines):
-    courses = [
-        Course(np.array([x, x + length]) + 1j * y, 1, Frame.along(1j) if crosses else Frame())
+    parts = [
+        Centreline(np.array([x, x + length]) + 1j * y, 1, Frame.along(1j) if crosses else Frame())
         for x, length, y, crosses in lines
     ]
-    assert sorted(course for row in rows_read(courses, Frame()) for course in row) == sorted(map(id, courses))
+    assert sorted(line for row in rows_read(parts, Frame()) for line in row) == sorted(map(id, parts))
 
 
 def test_the_stumps_of_another_sheet_come_last_in_a_block_of_their_own():
-    own = [row[0] for row in courses_of([[(6, 24, y)] for y in range(4)])]
-    stumps = [row[0]._replace(is_cut_off=True) for row in courses_of([[(0, 3, y)] for y in range(3)])]
+    own = [row[0] for row in centrelines_of([[(6, 24, y)] for y in range(4)])]
+    stumps = [row[0]._replace(is_cut_off=True) for row in centrelines_of([[(0, 3, y)] for y in range(3)])]
     blocks = blocks_of(stumps + own, Frame())
-    assert [[id(course) for [course] in block] for block in blocks] == [list(map(id, own)), list(map(id, stumps))]
+    assert [[id(line) for [line] in block] for block in blocks] == [list(map(id, own)), list(map(id, stumps))]

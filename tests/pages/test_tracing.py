@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hwr_layout import nets
-from hwr_layout.courses import Frame
+from hwr_layout.centrelines import Frame
 from hwr_layout.pyramid import Pyramid
 from hwr_layout.tracing import look
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hwr_layout.courses import Course, Frame
+from hwr_layout.centrelines import Centreline, Frame
 from hwr_layout.tables.grids import Grid
 from hwr_layout.tables.layout import layout_of
 from hwr_layout.tables.rules import Rules
@@ -18,7 +18,7 @@ MERGED = [(range(2), range(1)), (range(1), range(2, 5)), (range(3, 5), range(3, 
 
 
 def line(left, right, y, bend=lambda points: points, frame=Frame()):  # noqa: B008
-    return Course(bend(np.linspace(left, right, 3) + 1j * y), 1, frame, tabular=1)
+    return Centreline(bend(np.linspace(left, right, 3) + 1j * y), 1, frame, tabular=1)
 
 
 def spans_of(merged):
@@ -120,21 +120,21 @@ def test_labels_with_values_and_columns_of_prose_are_no_table(columns):
     st.lists(st.tuples(st.floats(0, 10), st.floats(1, 10), st.floats(0, 19)), max_size=8),
 )
 def test_whatever_the_rules_no_line_is_lost_and_cells_cover_each_place_once(lines, level, upright):
-    courses = [line(x, x + length, y) for x, length, y in lines]
+    parts = [line(x, x + length, y) for x, length, y in lines]
     rules = Rules(
         [np.linspace(x, x + length, 4) + 1j * y for x, length, y in level],
         [x + 1j * np.linspace(y, y + length, 4) for y, length, x in upright],
     )
     found = []
-    for part in layout_of(courses, Frame(), [rules]):
+    for part in layout_of(parts, Frame(), [rules]):
         if isinstance(part, Grid):
             places = [place for cell in part.cells for place in product(cell.rows, cell.columns)]
             assert sorted(places) == list(np.ndindex(*np.max(places, axis=0) + 1))
         rows = [row for cell in part.cells for row in cell.lines] if isinstance(part, Grid) else part
-        found += [course for row in rows for course in row]
-    for course in courses:
+        found += [centreline for row in rows for centreline in row]
+    for centreline in parts:
         assert any(
-            each.start.real - 1e-6 <= course.middle.real <= each.end.real + 1e-6
-            and abs(each.middle.imag - course.middle.imag) < 2
+            each.start.real - 1e-6 <= centreline.middle.real <= each.end.real + 1e-6
+            and abs(each.middle.imag - centreline.middle.imag) < 2
             for each in found
         )

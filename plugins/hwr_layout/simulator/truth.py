@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from hwr import Floats, Grey
-from hwr_layout.courses import CORE, Points
+from hwr_layout.centrelines import CORE, Points
 
 HEIGHT, ANGLE, KIND, TABLES = range(4)
 """The line's height in pixels, or 0 outside every core; its slope in degrees, from 0 to 179; and one of these:"""

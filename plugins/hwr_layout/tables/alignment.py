@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from hwr_layout.courses import Course, Points, swapped
+from hwr_layout.centrelines import Centreline, Points, swapped
 from hwr_layout.order import PHRASE, PROSE, Row, rows_of, usual_length
 from hwr_layout.tables.walls import Wall, spaces_of
 
@@ -35,7 +35,7 @@ def tabular_runs(rows: Sequence[Row]) -> Iterator[slice]:
             runs.append([])
         runs[-1].append(place)
     for run in (run for run in runs if len(run) >= FEWEST):
-        chances = [max(course.tabular for course in rows[place]) for place in run]
+        chances = [max(line.tabular for line in rows[place]) for place in run]
         likely = [place for place, chance in zip(run, chances, strict=True) if chance > _TABULAR]
         if len(likely) >= max(FEWEST, len(run) / 2):
             yield slice(likely[0], likely[-1] + 1)
@@ -45,16 +45,16 @@ def plumb_lines(rows: Sequence[Row]) -> Iterator[Points]:
     """From the start, middle or end of each entry to that of one below it, where they all but line up."""
     for above, below in pairwise(rows):
         ones, others = (np.array(list(map(_marks, row))) for row in (above, below))
-        for one, course in zip(ones, above, strict=True):
+        for one, line in zip(ones, above, strict=True):
             misfits = np.abs((others - one).real)
             other, side = np.unravel_index(misfits.argmin(), misfits.shape)
-            if misfits[other, side] < _ALIGNED * course.height:
+            if misfits[other, side] < _ALIGNED * line.height:
                 yield np.array([one[side], others[other, side]])
 
 
-def gutters(courses: Sequence[Course], height: float) -> list[Wall]:
+def gutters(parts: Sequence[Centreline], height: float) -> list[Wall]:
     """One in each valley of the count of lines from left to right."""
-    lines = [course for row in rows_of(courses) if len(row) > 1 for course in row]
+    lines = [part for row in rows_of(parts) if len(row) > 1 for part in row]
     if not lines:
         return []
     starts = np.array([line.start.real for line in lines]) - _GUTTER / 2 * height
@@ -75,21 +75,21 @@ def gutters(courses: Sequence[Course], height: float) -> list[Wall]:
     return walls
 
 
-def has_rows(courses: Sequence[Course], uprights: Sequence[Wall]) -> bool:
+def has_rows(parts: Sequence[Centreline], uprights: Sequence[Wall]) -> bool:
     """Whether what lies between two level rules is rows of entries, and not one row whose cells have several lines."""
     columns = defaultdict(list)
-    for row in rows_of(courses):
-        for column, course in _entries(row, uprights).items():
-            columns[column].append(course)
+    for row in rows_of(parts):
+        for column, line in _entries(row, uprights).items():
+            columns[column].append(line)
     filled = [lines for lines in columns.values() if len(lines) >= max(FEWEST, 0.6 * max(map(len, columns.values())))]
     if len(filled) < max(2, len(columns) / 2) or len(columns[min(columns)]) < FEWEST:
         return False
     return min(map(usual_length, filled)) < (PROSE if 0 in columns else PHRASE)
 
 
-def row_walls(courses: Sequence[Course], uprights: Sequence[Wall], ruled: Sequence[float] = ()) -> list[Wall]:
+def row_walls(lines: Sequence[Centreline], uprights: Sequence[Wall], ruled: Sequence[float] = ()) -> list[Wall]:
     """Between each two lines, unless one has few entries and goes on with the other. Level rules lie at `ruled`."""
-    rows = rows_of(courses)
+    rows = rows_of(lines)
     entries, levels = [_entries(row, uprights) for row in rows], list(map(_level, rows))
     few = median(map(len, entries)) / 2 + 0.4
     full = [level for level, row in zip(levels, entries, strict=True) if len(row) > few]
@@ -119,15 +119,15 @@ def row_walls(courses: Sequence[Course], uprights: Sequence[Wall], ruled: Sequen
     return [Wall.unruled((levels[at - 1] + levels[at]) / 2) for at in range(1, len(rows)) if not is_wrapped(at)]
 
 
-def _marks(course: Course) -> Points:
+def _marks(line: Centreline) -> Points:
     """What may line up with another's."""
-    return np.array([course.start, course.middle, course.end])
+    return np.array([line.start, line.middle, line.end])
 
 
-def _entries(row: Row, uprights: Sequence[Wall]) -> dict[int, Course]:
-    middles = np.array([course.middle for course in row])
+def _entries(row: Row, uprights: Sequence[Wall]) -> dict[int, Centreline]:
+    middles = np.array([line.middle for line in row])
     return dict(zip(spaces_of(uprights, swapped(middles)), row, strict=True))
 
 
 def _level(row: Row) -> float:
-    return median(course.middle.imag for course in row)
+    return median(line.middle.imag for line in row)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hwr_layout.courses import Course, Points, swapped
+from hwr_layout.centrelines import Centreline, Points, swapped
 from hwr_layout.order import rows_of
 from hwr_layout.tables.alignment import FEWEST, gutters, has_rows, row_walls
 from hwr_layout.tables.walls import Wall, in_order, reaching, spaces_of, walls_of
@@ -27,7 +27,7 @@ _MARGINS = 0.6, 0.25
 """In heights, above a table's first line and beside it, where there is no rule."""
 
 
-def ruled_walls(lines: Sequence[Course], level: Sequence[Points], upright: Sequence[Points]) -> Iterator[Walls]:
+def ruled_walls(lines: Sequence[Centreline], level: Sequence[Points], upright: Sequence[Points]) -> Iterator[Walls]:
     """Those of each table that the rules make. There is none if the upright ones are only scraps."""
     height = median(line.height for line in lines)
     uprights = walls_of([swapped(rule) for rule in upright if not _is_stroke(rule, lines)], height)
@@ -49,7 +49,7 @@ def ruled_walls(lines: Sequence[Course], level: Sequence[Points], upright: Seque
         yield _with_unruled(lines, *section, height)
 
 
-def _sections(lines: Sequence[Course], levels: list[Wall], uprights: list[Wall]) -> Iterator[Walls]:
+def _sections(lines: Sequence[Centreline], levels: list[Wall], uprights: list[Wall]) -> Iterator[Walls]:
     """A form's frame may hold panels of text, and several tables."""
     ys, bands = np.array([wall.place for wall in levels]), bands_of(lines, levels)
     is_ruled = np.array([~wall.is_open(ys) for wall in uprights[1:-1]], bool).reshape(len(uprights) - 2, len(ys) - 1).T
@@ -70,7 +70,7 @@ def _sections(lines: Sequence[Course], levels: list[Wall], uprights: list[Wall])
             yield levels[rows[0] : rows[-1] + 2], [uprights[0], *inner, uprights[-1]]
 
 
-def _with_unruled(lines: Sequence[Course], levels: list[Wall], uprights: list[Wall], height: float) -> Walls:
+def _with_unruled(lines: Sequence[Centreline], levels: list[Wall], uprights: list[Wall], height: float) -> Walls:
     bands = bands_of(lines, levels).values()
     lines = [line for band in bands for line in band]
     is_open = len(uprights) <= FEWEST and len(unruled := gutters(lines, height)) > 1
@@ -81,7 +81,7 @@ def _with_unruled(lines: Sequence[Course], levels: list[Wall], uprights: list[Wa
     return in_order(levels + [wall for band in bodies for wall in row_walls(band, uprights)]), uprights
 
 
-def aligned_walls(lines: Sequence[Course], level: Sequence[Points]) -> Walls:
+def aligned_walls(lines: Sequence[Centreline], level: Sequence[Points]) -> Walls:
     """Of a table with no upright rules. Its level ones may be only underlines, so they are no more than hints."""
     height = median(line.height for line in lines)
     top, bottom, left, right = _bounds(lines)
@@ -92,7 +92,7 @@ def aligned_walls(lines: Sequence[Course], level: Sequence[Points]) -> Walls:
     return [Wall.unruled(top), *row_walls(lines, uprights, ruled), Wall.unruled(bottom)], uprights
 
 
-def bands_of(lines: Sequence[Course], levels: Sequence[Wall]) -> dict[int, list[Course]]:
+def bands_of(lines: Sequence[Centreline], levels: Sequence[Wall]) -> dict[int, list[Centreline]]:
     """The lines under each level wall but the last."""
     bands = defaultdict(list)
     for line, row in zip(lines, spaces_of(levels, np.array([line.middle for line in lines])), strict=True):
@@ -101,14 +101,14 @@ def bands_of(lines: Sequence[Course], levels: Sequence[Wall]) -> dict[int, list[
     return bands
 
 
-def _is_stroke(upright: Points, lines: Sequence[Course]) -> bool:
+def _is_stroke(upright: Points, lines: Sequence[Centreline]) -> bool:
     """A signature may reach from one level rule to the next. Unlike a wall, it has no word on one side of it."""
     middle, length = complex(upright.mean()), np.ptp(upright.imag)
     near = (line for line in lines if length < 2 * line.height and abs(line.middle.imag - middle.imag) < length / 2)
     return any(0 < min((middle - line.start).real, (line.end - middle).real) < line.height for line in near)
 
 
-def _bounds(lines: Sequence[Course]) -> tuple[float, float, float, float]:
+def _bounds(lines: Sequence[Centreline]) -> tuple[float, float, float, float]:
     ends = np.array([end for line in lines for end in (line.start, line.end)])
     above, beside = np.multiply(_MARGINS, median(line.height for line in lines))
     return ends.imag.min() - above, ends.imag.max() + above, ends.real.min() - beside, ends.real.max() + beside

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hwr import Floats
-from hwr_layout.courses import Points, swapped
+from hwr_layout.centrelines import Points, swapped
 
 _POWERS = np.array([(along, across) for along in range(1, 5) for across in range(3) if along + across < 6])
 _STIFFNESS = 2e-3 * 4.0 ** (_POWERS.sum(1) - 1)

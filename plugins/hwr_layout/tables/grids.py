@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwr_layout.bands import Fence
-from hwr_layout.courses import WORD_GAP, Course, Frame, Points, joined, swapped
+from hwr_layout.centrelines import WORD_GAP, Centreline, Frame, Points, joined, swapped
 from hwr_layout.order import Row, rows_of
 from hwr_layout.tables.alignment import FEWEST, plumb_lines
 from hwr_layout.tables.dividing import aligned_walls, bands_of, ruled_walls
@@ -36,51 +36,47 @@ class Compartment(NamedTuple):
 class Grid(NamedTuple):
     cells: list[Compartment]
     """Row by row."""
-    taken: list[Course]
+    taken: list[Centreline]
     """The page's lines that lie in it, as they were before walls cut them."""
 
 
-def ruled_grids(courses: Sequence[Course], frame: Frame, rules: Rules) -> Iterator[Grid]:
-    """The tables that the `rules` bound, each with those of the page's `courses` that lie in it."""
-    courses = _within(rules, courses, frame)
-    level = [course for course in courses if course.frame == frame]
+def ruled_grids(parts: Sequence[Centreline], frame: Frame, rules: Rules) -> Iterator[Grid]:
+    """The tables that the `rules` bound, each with those of the page's `parts` that lie in it."""
+    parts = _within(rules, parts, frame)
+    level = [line for line in parts if line.frame == frame]
     if len(level) < FEWEST:
         return
-    flattening = Flattening(
-        rules.level + [course.points for course in level if len(rules.level) <= FEWEST], rules.upright
-    )
+    flattening = Flattening(rules.level + [line.points for line in level if len(rules.level) <= FEWEST], rules.upright)
     lines = _flat(level, flattening)
     for walls in ruled_walls(lines, *([flattening.flat(rule) for rule in each] for each in rules)):
-        if min(map(len, walls)) > 2 and (grid := _grid(_Lattice(flattening, lines, *walls), courses, frame)):
+        if min(map(len, walls)) > 2 and (grid := _grid(_Lattice(flattening, lines, *walls), parts, frame)):
             yield grid
 
 
 def unruled_grid(rows: Sequence[Row], frame: Frame, level_rules: Sequence[Points]) -> Grid | None:
     """The table that all of the `rows` make. None if they make none."""
-    courses = [course for row in rows for course in row]
-    flattening = Flattening(
-        [np.concatenate([course.points for course in row]) for row in rows], list(plumb_lines(rows))
-    )
-    lines = _flat(courses, flattening)
+    parts = [line for row in rows for line in row]
+    flattening = Flattening([np.concatenate([line.points for line in row]) for row in rows], list(plumb_lines(rows)))
+    lines = _flat(parts, flattening)
     levels, uprights = aligned_walls(lines, [flattening.flat(rule) for rule in level_rules])
     grid = (
-        _grid(_Lattice(flattening, lines, levels, uprights), courses, frame)
+        _grid(_Lattice(flattening, lines, levels, uprights), parts, frame)
         if min(len(levels), len(uprights)) > FEWEST
         else None
     )
-    return grid if grid and len(grid.taken) == len(courses) else None
+    return grid if grid and len(grid.taken) == len(parts) else None
 
 
-def _flat(courses: Sequence[Course], flattening: Flattening) -> list[Course]:
-    return [course._replace(points=flattening.flat(course.points)) for course in courses]
+def _flat(lines: Sequence[Centreline], flattening: Flattening) -> list[Centreline]:
+    return [line._replace(points=flattening.flat(line.points)) for line in lines]
 
 
-def _grid(lattice: "_Lattice", courses: Sequence[Course], frame: Frame) -> Grid | None:
-    written: defaultdict[int, list[Course]] = defaultdict(list)
+def _grid(lattice: "_Lattice", lines: Sequence[Centreline], frame: Frame) -> Grid | None:
+    written: defaultdict[int, list[Centreline]] = defaultdict(list)
     taken = []
-    for course in courses:
-        parts = list(lattice.parts(course, frame))
-        taken += [course] * bool(parts)
+    for line in lines:
+        parts = list(lattice.parts(line, frame))
+        taken += [line] * bool(parts)
         for number, part in parts:
             written[number].append(part)
     cells = [lattice.compartment(*span, _lines(written[number], frame)) for number, span in enumerate(lattice.spans)]
@@ -88,25 +84,27 @@ def _grid(lattice: "_Lattice", courses: Sequence[Course], frame: Frame) -> Grid 
     return Grid(cells, taken) if len(filled) >= FEWEST and len({cell.columns for cell in filled}) > 1 else None
 
 
-def _within(rules: Rules, courses: Sequence[Course], frame: Frame) -> list[Course]:
+def _within(rules: Rules, lines: Sequence[Centreline], frame: Frame) -> list[Centreline]:
     """With no level rule to show how wide the table is, the finder's word counts."""
     points = np.concatenate([*rules.level, *rules.upright])
     (left, top), (right, bottom) = (np.array([pick(points.real), pick(points.imag)]) for pick in (np.min, np.max))
-    middles = ((course, course.middle_in(frame)) for course in courses)
-    beside = ((course, at.real) for course, at in middles if top < at.imag < bottom)
-    return [course for course, x in beside if left < x < right or (not rules.level and course.tabular > 0.5)]
+    middles = ((line, line.middle_in(frame)) for line in lines)
+    beside = ((line, at.real) for line, at in middles if top < at.imag < bottom)
+    return [line for line, x in beside if left < x < right or (not rules.level and line.tabular > 0.5)]
 
 
-def _lines(courses: list[Course], frame: Frame) -> list[Row]:
-    level = joined((course for course in courses if course.frame == frame), WORD_GAP)
-    crossing = sorted((course for course in courses if course.frame != frame), key=lambda course: course.start.imag)
-    return rows_of(level) + [[course] for course in crossing]
+def _lines(lines: list[Centreline], frame: Frame) -> list[Row]:
+    level = joined((line for line in lines if line.frame == frame), WORD_GAP)
+    crossing = sorted((line for line in lines if line.frame != frame), key=lambda line: line.start.imag)
+    return rows_of(level) + [[line] for line in crossing]
 
 
 class _Lattice:
     """The walls of a table whose `lines` are flat, and which of the places between them are merged."""
 
-    def __init__(self, flattening: Flattening, lines: list[Course], levels: list[Wall], uprights: list[Wall]) -> None:
+    def __init__(
+        self, flattening: Flattening, lines: list[Centreline], levels: list[Wall], uprights: list[Wall]
+    ) -> None:
         self._flattening, self._levels, self._uprights = flattening, levels, uprights
         self._height = median(line.height for line in lines)
         self.spans = list(self._merged(lines))
@@ -116,23 +114,23 @@ class _Lattice:
     def shape(self) -> tuple[int, int]:
         return len(self._levels) - 1, len(self._uprights) - 1
 
-    def parts(self, course: Course, frame: Frame) -> Iterator[tuple[int, Course]]:
+    def parts(self, line: Centreline, frame: Frame) -> Iterator[tuple[int, Centreline]]:
         """With the number of each one's cell. A line is cut at a wall that it runs well past."""
-        middle = self._flattening.flat(np.array([course.middle_in(frame)]))
+        middle = self._flattening.flat(np.array([line.middle_in(frame)]))
         [row], [column] = spaces_of(self._levels, middle), spaces_of(self._uprights, swapped(middle))
         if (row, column) not in self._numbers:
             return
-        if course.frame != frame or course.length < 2 * _OVERHANG * course.height:
-            yield self._numbers[row, column], course
+        if line.frame != frame or line.length < 2 * _OVERHANG * line.height:
+            yield self._numbers[row, column], line
             return
         xs = np.array([wall.at(middle.imag)[0] for wall in self._uprights])
         xs = self._flattening.bent(xs + 1j * middle.imag).real
-        room = _OVERHANG * course.height
+        room = _OVERHANG * line.height
         inner = (place for place in range(1, len(xs) - 1) if self._numbers[row, place - 1] != self._numbers[row, place])
-        cuts = [xs[place] for place in inner if course.start.real + room < xs[place] < course.end.real - room]
-        for left, right in pairwise([course.start.real, *cuts, course.end.real]):
+        cuts = [xs[place] for place in inner if line.start.real + room < xs[place] < line.end.real - room]
+        for left, right in pairwise([line.start.real, *cuts, line.end.real]):
             column = int(xs[1:-1].searchsorted((left + right) / 2))
-            yield self._numbers[row, column], course.between(left, right)
+            yield self._numbers[row, column], line.between(left, right)
 
     def compartment(self, rows: range, columns: range, lines: list[Row]) -> Compartment:
         top, bottom = self._levels[rows.start], self._levels[rows.stop]
@@ -145,7 +143,7 @@ class _Lattice:
         ruled = (side if wall.stretches else None for side, wall in zip(sides, (top, bottom, left, right), strict=True))
         return Compartment(rows, columns, corners, Fence(*ruled), lines)
 
-    def _merged(self, lines: list[Course]) -> Iterator[tuple[range, range]]:
+    def _merged(self, lines: list[Centreline]) -> Iterator[tuple[range, range]]:
         """Places are one cell where no rule parts them, or, between unruled columns, where a line runs across."""
         xs, ys = (np.array([wall.place for wall in walls]) for walls in (self._uprights, self._levels))
         joins_above = np.array([wall.is_open(xs) for wall in self._levels[:-1]])

@@ -6,31 +6,31 @@ from statistics import median
 
 import numpy as np
 
-from hwr_layout.courses import WORD_GAP, Course, Frame, Points, joined
+from hwr_layout.centrelines import WORD_GAP, Centreline, Frame, Points, joined
 from hwr_layout.order import Block, blocks_of
 from hwr_layout.tables.alignment import tabular_runs
 from hwr_layout.tables.grids import Grid, ruled_grids, unruled_grid
 from hwr_layout.tables.rules import Rules
 
 
-def layout_of(courses: Sequence[Course], frame: Frame, patches: Sequence[Rules]) -> list[Block | Grid]:
-    """The `courses` may be parts of lines, as a wall may stand in a gap that is narrower than a space."""
-    grids: list[tuple[Course, Grid]] = []
+def layout_of(parts: Sequence[Centreline], frame: Frame, patches: Sequence[Rules]) -> list[Block | Grid]:
+    """The `parts` may be parts of lines, as a wall may stand in a gap that is narrower than a space."""
+    grids: list[tuple[Centreline, Grid]] = []
     for rules in patches:
-        for grid in ruled_grids(courses, frame, rules) if rules.upright else ():
+        for grid in ruled_grids(parts, frame, rules) if rules.upright else ():
             taken = set(map(id, grid.taken))
-            courses = [course for course in courses if id(course) not in taken]
+            parts = [line for line in parts if id(line) not in taken]
             grids.append((_top_edge(grid, frame), grid))
 
-    lines = joined((course for course in courses if course.frame == frame), WORD_GAP)
-    lines += [course for course in courses if course.frame != frame]
+    lines = joined((line for line in parts if line.frame == frame), WORD_GAP)
+    lines += [line for line in parts if line.frame != frame]
     standing_in = {id(edge): grid for edge, grid in grids}
     level_rules = [rule for rules in patches for rule in rules.level]
     layout: list[Block | Grid] = []
     for block in blocks_of([*lines, *(edge for edge, _ in grids)], frame):
         text: Block = []
         for row in block:
-            for is_table, run in groupby(row, lambda course: id(course) in standing_in):
+            for is_table, run in groupby(row, lambda line: id(line) in standing_in):
                 if is_table:
                     layout += [*_with_unruled(text, frame, level_rules), *(standing_in[id(edge)] for edge in run)]
                     text = []
@@ -40,11 +40,11 @@ def layout_of(courses: Sequence[Course], frame: Frame, patches: Sequence[Rules])
     return layout
 
 
-def _top_edge(grid: Grid, frame: Frame) -> Course:
+def _top_edge(grid: Grid, frame: Frame) -> Centreline:
     """It stands for the table among the page's lines, when they are put in order."""
     edge = np.concatenate([cell.corners[:2] for cell in grid.cells if cell.rows.start == 0])
-    height = median(course.height for course in grid.taken)
-    return Course(np.sort(edge) + 0.5j * height, height, frame)
+    height = median(line.height for line in grid.taken)
+    return Centreline(np.sort(edge) + 0.5j * height, height, frame)
 
 
 def _with_unruled(rows: Block, frame: Frame, level_rules: list[Points]) -> Iterator[Block | Grid]:

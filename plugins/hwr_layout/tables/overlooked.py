@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from hwr_layout.bands import Band, Fence, shaded_band_of
-from hwr_layout.courses import Course, Frame
+from hwr_layout.centrelines import Centreline, Frame
 from hwr_layout.pyramid import Pyramid
 from hwr_layout.tables.grids import Compartment, Grid
 
@@ -40,13 +40,13 @@ def with_overlooked(grid: Grid, picture: Pyramid, frame: Frame) -> Grid:
     return grid._replace(cells=cells)
 
 
-def _middle_of(cell: Compartment, frame: Frame) -> Course:
+def _middle_of(cell: Compartment, frame: Frame) -> Centreline:
     """As if one line filled it."""
     ends = np.array([cell.corners[[0, 3]].mean(), cell.corners[[1, 2]].mean()])
-    return Course(ends, float((cell.corners[2:] - cell.corners[:2]).imag.mean()), frame)
+    return Centreline(ends, float((cell.corners[2:] - cell.corners[:2]).imag.mean()), frame)
 
 
-def _mark_in(band: Band, middle: Course, fence: Fence, height: float, dark: float) -> Course | None:
+def _mark_in(band: Band, middle: Centreline, fence: Fence, height: float, dark: float) -> Centreline | None:
     _, _, boxes, centres = cv2.connectedComponentsWithStats((band.ink > dark).view(np.uint8))
     reach, clear = middle.height / 2, _CLEAR * height
     lefts, _, widths, heights, _ = (boxes[1:] * band.pixel).T

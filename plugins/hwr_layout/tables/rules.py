@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwr import Floats
-from hwr_layout.courses import Frame, Points, swapped
+from hwr_layout.centrelines import Frame, Points, swapped
 from hwr_layout.nets import CELL
 
 _FAINT, _PLAIN = 0.2, 0.5

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwr import Floats
-from hwr_layout.courses import Points
+from hwr_layout.centrelines import Points
 
 _SAME_WALL, _SHORTEST = 0.36, 0.7
 """In heights of the writing."""

@@ -25,7 +25,7 @@ def swapped(points: Points) -> Points:
     return 1j * points.conj()
 
 
-class Course(NamedTuple):
+class Centreline(NamedTuple):
     """A line, or a part of one."""
 
     points: Points
@@ -88,9 +88,9 @@ class Course(NamedTuple):
         )
 
 
-def joined(parts: Iterable[Course], gap: float) -> list[Course]:
+def joined(parts: Iterable[Centreline], gap: float) -> list[Centreline]:
     """Parts in one frame that follow each other within `gap` heights become one, from the left."""
-    lines: list[Course] = []
+    lines: list[Centreline] = []
     parts = sorted(parts, key=lambda part: part.start.real)
     ends, heights = np.zeros(len(parts), complex), np.ones(len(parts))
     for part in parts:
