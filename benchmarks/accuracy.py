@@ -9,7 +9,7 @@ import numpy as np
 import typer
 
 import hwr
-from hwr.evaluation import Scores, spread
+from hwr.learning.evaluation import Scores, spread
 
 _AS_WRITTEN = hwr.Scoring()
 _LOWER_CASE = hwr.Scoring(ignore_case=True, as_space=",.-")

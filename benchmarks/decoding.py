@@ -14,7 +14,7 @@ from rapidfuzz.distance import Levenshtein
 import hwr
 from benchmarks.accuracy import BENCHMARKS, REAL_PAGES
 from benchmarks.speed.measuring import print_row
-from hwr.evaluation import Case, spread
+from hwr.learning.evaluation import Case, spread
 from hwr_imaging.chance import Random, pick
 from hwr_reader.decoding.calibration import held_out, judge
 from recipes.common import numerals, pen

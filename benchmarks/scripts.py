@@ -14,7 +14,7 @@ import typer
 import hwr
 from benchmarks.accuracy import REAL_PAGES
 from benchmarks.speed.measuring import print_row
-from hwr.evaluation import Case, spread
+from hwr.learning.evaluation import Case, spread
 from hwr_imaging.light import whiten_paper
 
 PAGES = [*(benchmark.name for benchmark in REAL_PAGES), "digits/numbers-test"]

@@ -10,7 +10,7 @@ from msgspec import structs
 import hwr
 from benchmarks.accuracy import REAL_PAGES
 from benchmarks.speed.measuring import print_row
-from hwr.transcripts import paired
+from hwr.learning.transcripts import paired
 
 TAUGHT = 4
 

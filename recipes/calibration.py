@@ -8,7 +8,7 @@ import numpy as np
 import typer
 
 import hwr
-from hwr.evaluation import spread
+from hwr.learning.evaluation import spread
 from hwr_imaging.chance import pick
 from hwr_reader.decoding import calibration
 from hwr_reader.decoding.editing import READER, reader_model, with_reader

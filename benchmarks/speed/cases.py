@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 
 import hwr
 from benchmarks.accuracy import BENCHMARKS
-from hwr.evaluation import spread
+from hwr.learning.evaluation import spread
 
 PHOTO_PIXELS = 12_000_000
 _TESSERACT_MODELS = {"vietnamese": "vie", "tibetan": "bod"}

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import hwr
 from benchmarks.speed.measuring import HWR, one_core, print_row, run, seconds
-from hwr.evaluation import spread
 from hwr.exports import FORMATS
+from hwr.learning.evaluation import spread
 
 _FORM = Path(__file__).parents[2] / "examples/form"
 _PAGES = 40

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hwr import plugins
+from hwr.hooks import plugins
 
 
 def installed() -> dict[str, Path]:

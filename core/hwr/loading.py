@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, TypeAlias, overload
 
 from hwr.errors import HwrError, UsageError
-from hwr.models import Model
-from hwr.profiles import Profile, load_profile, profile_names
-from hwr.recognizer import ImageReader, Lexicon, Recognizer
+from hwr.reading.recognizer import ImageReader, Lexicon, Recognizer
 from hwr.results import Level
+from hwr.steps.models import Model
+from hwr.steps.profiles import Profile, load_profile, profile_names
 
 ProfileLike: TypeAlias = str | os.PathLike[str] | Profile
 ModelLike: TypeAlias = str | os.PathLike[str] | Model
@@ -48,7 +48,7 @@ def load(  # type: ignore[misc]
     named = _by_name([each for each in given if each is not None])
     reader: ImageReader
     if len(named) > 1:
-        from hwr.mixing import Mixer
+        from hwr.choice.mixing import Mixer
 
         if model:
             raise UsageError("a model goes with one profile: among several, give a .toml file that names the model")
@@ -58,7 +58,7 @@ def load(  # type: ignore[misc]
     elif settings:
         raise UsageError("--set changes a profile: name one with --profile")
     elif defaults := default_recognizers():
-        from hwr.choosing import Chooser
+        from hwr.choice.choosing import Chooser
 
         reader = Chooser(defaults)
     else:

@@ -2,11 +2,11 @@
 
 from pkgutil import resolve_name
 
-from hwr import plugins
-from hwr.chain import step_class
 from hwr.errors import PluginError
-from hwr.formats import Format
-from hwr.readers import ReaderOption
+from hwr.hooks import plugins
+from hwr.hooks.formats import Format
+from hwr.hooks.readers import ReaderOption
+from hwr.steps.chain import step_class
 
 
 def load_offer(plugin: plugins.Plugin, hook: str, name: str) -> None:

@@ -4,7 +4,7 @@ import pytest
 
 import hwr
 from benchmarks.accuracy import BENCHMARKS
-from hwr.evaluation import spread
+from hwr.learning.evaluation import spread
 
 # The sample's size, and the highest error rate allowed on it: a little over what the shipped models make.
 LIMITS = {

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import hwr
-from hwr import plugins
+from hwr.hooks import plugins
 from tests.core.toy.toy_script import SHADES, write
 
 TOY = Path(__file__).parent / "toy"

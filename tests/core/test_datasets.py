@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import hwr
-from hwr.evaluation import split_folds
+from hwr.learning.evaluation import split_folds
 from tests.core.toy.toy_script import write
 
 NFD = unicodedata.normalize("NFD", "ệ")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hwr
-from hwr.columns import from_the_right, table_from_the_right
+from hwr.reading.columns import from_the_right, table_from_the_right
 from tests.core.toy.toy_script import write
 
 SHOWN_AS = {"a": "א", "b": "ב", "c": "1", "ệ": "2"}

@@ -9,9 +9,9 @@ import msgspec
 import pytest
 
 import hwr
-from hwr import plugins
-from hwr.chain import step_class
 from hwr.cli import application
+from hwr.hooks import plugins
+from hwr.steps.chain import step_class
 
 ROOT = Path(__file__).parents[2]
 COMMANDS = ROOT / "docs/commands.md"

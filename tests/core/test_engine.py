@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 import hwr
-from hwr.evaluation import split_folds
+from hwr.learning.evaluation import split_folds
 from tests.core.toy.toy_script import write
 
 NOISE = np.random.default_rng(0).integers(0, 256, (100, 200), np.uint8)

@@ -14,10 +14,10 @@ import pytest
 from PIL import Image
 
 import hwr
-from hwr import plugins
-from hwr.chain import Chain
 from hwr.cli import application
 from hwr.forms import load_form
+from hwr.hooks import plugins
+from hwr.steps.chain import Chain
 from hwr.testing import checks_for
 
 ROOT = Path(__file__).parents[2]

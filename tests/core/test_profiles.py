@@ -12,7 +12,7 @@ from hypothesis.extra import numpy as arrays
 from safetensors.numpy import save_file
 
 import hwr
-from hwr import plugins
+from hwr.hooks import plugins
 from tests.core.toy.toy_script import SHADES, write
 
 

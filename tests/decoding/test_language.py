@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import hwr
-from hwr.placing import Placement
-from hwr.words import make_line
+from hwr.reading.placing import Placement
+from hwr.reading.words import make_line
 from hwr_reader.decoding.calibration import judge
 from hwr_reader.decoding.counting import Corpus, build, build_words
 from hwr_reader.decoding.language import ROOT, LanguageModel

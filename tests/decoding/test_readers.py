@@ -8,7 +8,7 @@ import pytest
 
 import hwr
 from hwr.constraints.pattern import Pattern
-from hwr.evaluation import spread
+from hwr.learning.evaluation import spread
 from hwr_reader import network
 from hwr_reader.strips import straighten
 

@@ -7,8 +7,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import hwr
-from hwr.evaluation import spread
 from hwr.fonts import LATIN
+from hwr.learning.evaluation import spread
 
 PROFILES = ["digits-rodt", "doorplate-odlltsa"]
 

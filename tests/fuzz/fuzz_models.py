@@ -14,7 +14,7 @@ from safetensors.numpy import save_file
 
 with atheris.instrument_imports(include=["hwr"]):
     import hwr
-    import hwr.recognizer
+    import hwr.reading.recognizer
 
 PROFILES = ["digits", "tibetan-hknn", "doorplate-odlltsa", "digits-rodt", "vietnamese-svm", "tibetan"]
 VALUES = [None, -1, 0, 1, 3, 0.5, 10**6, 10**30, 1e300, "", "svm.svm", [], [0], {}, {"use": "imaging.pixels"}, True]

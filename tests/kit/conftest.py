@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from hwr import plugins
+from hwr.hooks import plugins
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 import pytest
 
-from hwr import plugins
+from hwr.hooks import plugins
 from hwr.testing import checks_for
 
 BUILT_IN = [plugin.name for plugin in plugins.installed().values() if plugin.entry.dist.name == "hwr"]

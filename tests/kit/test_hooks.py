@@ -8,8 +8,9 @@ from pathlib import Path
 import pypdfium2
 import pytest
 
-from hwr import fonts, plugins
+from hwr import fonts
 from hwr.exports import FORMATS
+from hwr.hooks import plugins
 
 THAI = Path(__file__).parents[2] / "examples/hwr-thai"
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import hwr
-from hwr.outcomes import Spelt
-from hwr.tables import by_columns
+from hwr.reading.outcomes import Spelt
+from hwr.reading.tables import by_columns
 
 MARKS = ["8", "7,5", "9", "6,5", "10", "5"]
 

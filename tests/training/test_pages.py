@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 import hwr
 from hwr.fonts import LATIN
-from hwr.transcripts import paired, passages
+from hwr.learning.transcripts import paired, passages
 
 LINES = ["Hôm nay trời nắng đẹp quá", "Chúng tôi đi thăm bà ngoại", "Cả nhà cùng ăn cơm trưa", "Buổi chiều em học bài"]
 

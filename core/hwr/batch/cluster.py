@@ -9,8 +9,8 @@ from typing import Any
 from hwr.batch.inputs import Failure
 from hwr.batch.workers import Pending, Result, Workers, read_scans
 from hwr.errors import InputError, UsageError, needs_extra
+from hwr.hooks.readers import Reader
 from hwr.inputs.scans import Scan
-from hwr.readers import Reader
 
 with needs_extra("cluster"):
     import distributed

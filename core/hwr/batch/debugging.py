@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from hwr.arrays import Floats
+from hwr.hooks.readers import Reader
 from hwr.inputs.scans import Scan
 from hwr.outputs import atomic_write
-from hwr.readers import Reader
-from hwr.recognizer import Recognizer
-from hwr.regions import Region
+from hwr.pictures.arrays import Floats
+from hwr.pictures.regions import Region
+from hwr.reading.recognizer import Recognizer
 from hwr.results import Page
-from hwr.steps import Strip
+from hwr.steps.kinds import Strip
 
 _LONGEST_STEM = 60  # characters, so that a folder's name stays within 255 bytes
 

@@ -14,11 +14,11 @@ from hwr.batch.reading import Item, read_in_order
 from hwr.batch.tally import Tally
 from hwr.batch.workers import Workers
 from hwr.errors import UsageError
+from hwr.hooks.readers import Reader
 from hwr.inputs.scans import Scan
 from hwr.outputs import is_stream
 from hwr.progress import progress_bar
-from hwr.readers import Reader
-from hwr.steps import usable_cores
+from hwr.steps.kinds import usable_cores
 
 
 class Job(Struct, kw_only=True):

@@ -12,7 +12,7 @@ from msgspec import structs
 from hwr.batch.inputs import Failure, Input
 from hwr.batch.reading import Item
 from hwr.errors import HwrError, InputError, UsageError
-from hwr.formats import Context, Format
+from hwr.hooks.formats import Context, Format
 from hwr.inputs.scans import Scan
 from hwr.outputs import Protected
 from hwr.results import Page

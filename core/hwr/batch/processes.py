@@ -11,8 +11,8 @@ from concurrent.futures.process import BrokenProcessPool
 
 from hwr.batch.inputs import Failure
 from hwr.batch.workers import Pending, Result, Workers, read_scans
+from hwr.hooks.readers import Reader
 from hwr.inputs.scans import Scan
-from hwr.readers import Reader
 
 _TASKS_EACH = 4  # enough that no worker idles behind one slow page
 _MOST_ON_WINDOWS = 61

@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 from hwr.batch.inputs import Failure
 from hwr.errors import HwrError, InputError, StepError
+from hwr.hooks.readers import Reader
 from hwr.inputs.scans import Scan
-from hwr.readers import Reader
 from hwr.results import Page
 
 Result: TypeAlias = Page | Failure

@@ -10,9 +10,9 @@ from typing import Annotated, Any
 
 import typer
 
-from hwr import plugins as registry
 from hwr.cli.arguments import with_reader_options, with_wildcards
 from hwr.errors import HwrError, OutputError, PluginError
+from hwr.hooks import plugins as registry
 
 _BUILT_IN = ("run", "eval", "train", "profiles", "plugins", "check", "new-plugin")
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")

@@ -18,7 +18,7 @@ def with_reader_options(command: Callable[..., Any]) -> Callable[..., Any]:
     parameters = dict(inspect.signature(command, eval_str=True).parameters)
     if not parameters.pop(_READER, None):
         return command
-    from hwr.readers import reader_options
+    from hwr.hooks.readers import reader_options
 
     taken = {flag for each in parameters.values() for flag in _flags(each)}
     names = {}

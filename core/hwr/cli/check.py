@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hwr import plugins
 from hwr.errors import PluginError
+from hwr.hooks import plugins
 
 if TYPE_CHECKING:
-    from hwr.arrays import Grey
+    from hwr.pictures.arrays import Grey
     from hwr.testing import Check
 
 _SKETCH_COLUMNS, _SKETCH_ROWS = 72, 20

@@ -11,7 +11,7 @@ from hwr.errors import UsageError
 from hwr.outputs import Protected
 
 if TYPE_CHECKING:
-    from hwr.evaluation import Scores
+    from hwr.learning.evaluation import Scores
 
 _SCORING = "What the labels leave out"
 
@@ -51,7 +51,7 @@ def command(
 ) -> None:
     """Score a profile on labelled images: CER, WER, exact readings, confusions and speed."""
     import hwr
-    from hwr.evaluation import Scores, split_folds, spread
+    from hwr.learning.evaluation import Scores, split_folds, spread
     from hwr.progress import progress_bar
 
     samples = hwr.read_dataset(dataset)
@@ -100,7 +100,7 @@ def _spellings(pair: str) -> tuple[str, str]:
 
 
 def _print_text(whole: "Scores", folds: list["Scores"], rows: int) -> None:
-    from hwr.evaluation import visible
+    from hwr.learning.evaluation import visible
 
     for number, fold in enumerate(folds, 1):
         print(f"fold {number}: {fold}")

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from hwr.errors import OutputError, UsageError
-from hwr.hooks import API_VERSION
+from hwr.hooks.specs import API_VERSION
 from hwr.outputs import atomic_write
 
 TEMPLATE = Path(__file__).with_name("plugin_template")
@@ -34,7 +34,7 @@ def command(
 def _names_in_use() -> set[str]:
     from importlib.metadata import entry_points
 
-    from hwr.profiles import profile_names
+    from hwr.steps.profiles import profile_names
 
     return {*entry_points(group="hwr").names, *profile_names()}
 

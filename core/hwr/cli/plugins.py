@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from hwr import plugins
 from hwr.errors import HwrError
+from hwr.hooks import plugins
 
 
 def command() -> None:

@@ -11,7 +11,7 @@ def command(
     name: Annotated[str | None, Argument(help="Show this profile's steps and its model's card.")] = None,
 ) -> None:
     """List the installed profiles."""
-    from hwr.profiles import load_profile, profile_names
+    from hwr.steps.profiles import load_profile, profile_names
 
     if name:
         _describe(name)
@@ -29,9 +29,9 @@ def command(
 def _describe(name: str) -> None:
     import json
 
-    from hwr.chain import Chain
-    from hwr.models import Model
-    from hwr.profiles import load_profile
+    from hwr.steps.chain import Chain
+    from hwr.steps.models import Model
+    from hwr.steps.profiles import load_profile
 
     profile = load_profile(name)
     print(f"{profile.description}\nfile: {profile.origin}")

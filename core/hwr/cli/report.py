@@ -7,7 +7,7 @@ from html import escape
 from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
-from hwr.evaluation import Case, Scores, visible
+from hwr.learning.evaluation import Case, Scores, visible
 
 _CASES, _CONFUSIONS = 50, 25
 _PICTURE_SIZE = (1400, 700)

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from hwr.cli import shared
 from hwr.errors import UsageError
-from hwr.formats import FORMATS, choose_format
+from hwr.hooks.formats import FORMATS, choose_format
 from hwr.outputs import Protected
 
 

@@ -10,7 +10,7 @@ from hwr.errors import UsageError
 from hwr.results import Level
 
 if TYPE_CHECKING:
-    from hwr.readers import Reader
+    from hwr.hooks.readers import Reader
 
 ProfileOption = Annotated[
     str | None, Option("--profile", "-p", metavar="NAME|FILE.toml", help="How to read; `hwr profiles` lists them.")

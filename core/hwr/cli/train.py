@@ -77,7 +77,7 @@ def command(
 
 
 def _model_file(name: str) -> str:
-    from hwr.profiles import load_profile
+    from hwr.steps.profiles import load_profile
 
     if Path(name).suffix.lower() != ".toml" and (Path(name).is_file() or Path(name).suffix):
         return name

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Self
 
 from hwr.constraints.automaton import Constraint
 from hwr.errors import UsageError
-from hwr.texts import one_line
+from hwr.text.tidying import one_line
 
 _REMEMBERED = 1 << 15
 _LAST_CHARACTER = chr(0x10FFFF)

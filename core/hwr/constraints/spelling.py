@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from heapq import nlargest
 
 from hwr.constraints import Constraint
-from hwr.readings import UNREADABLE, Symbol
+from hwr.text.readings import UNREADABLE, Symbol
 
 _BEAM = 64
 _LEAST_CHANCE = 1e-9  # keeps a reading possible that a classifier rules out

@@ -12,9 +12,9 @@ from hwr.datasets.outline import Outline
 from hwr.datasets.sample import Sample
 from hwr.datasets.table import read_table
 from hwr.errors import DatasetError
-from hwr.files import read_text
 from hwr.inputs.folders import IMAGE_SUFFIXES, files_below
-from hwr.texts import tidy
+from hwr.text.files import read_text
+from hwr.text.tidying import tidy
 
 __all__ = ["Outline", "Sample", "read_dataset"]
 

@@ -6,8 +6,8 @@ import numpy as np
 from msgspec import Struct
 from PIL import Image, ImageDraw
 
-from hwr.arrays import Floats, Grey
-from hwr.regions import Region
+from hwr.pictures.arrays import Floats, Grey
+from hwr.pictures.regions import Region
 from hwr.results import Box, Point
 
 _LEVEL = 1.5  # pixels; a line that rises less from end to end is not worth blurring by a rotation

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from hwr.datasets.outline import Outline
 from hwr.errors import DatasetError
 from hwr.inputs.images import Source, load_image, name_of
-from hwr.regions import Region
+from hwr.pictures.regions import Region
 from hwr.results import Box
 
 _SAME_SHAPE = 0.01

@@ -6,13 +6,13 @@ from collections import Counter
 import cv2
 import numpy as np
 
-from hwr.arrays import Grey
 from hwr.datasets.sample import Sample
-from hwr.direction import mirrored
 from hwr.errors import DatasetError
-from hwr.readings import UNREADABLE
-from hwr.steps import Training
-from hwr.typefaces import Typeface, clusters_of
+from hwr.pictures.arrays import Grey
+from hwr.pictures.typefaces import Typeface, clusters_of
+from hwr.steps.kinds import Training
+from hwr.text.direction import mirrored
+from hwr.text.readings import UNREADABLE
 
 _EACH = 48
 """Samples of a class, or one from each font if there are more."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hwr.datasets.sample import Sample
 from hwr.errors import DatasetError
-from hwr.files import read_text
+from hwr.text.files import read_text
 
 _NEEDED = ("path", "text")
 _SEPARATORS = "\t;,|"

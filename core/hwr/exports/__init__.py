@@ -1,7 +1,7 @@
 """The built-in formats, as a plugin. A format's module, and its libraries, load on first use."""
 
 import hwr
-from hwr.formats import FORMATS, Context, Format
+from hwr.hooks.formats import FORMATS, Context, Format
 
 __all__ = ["FORMATS", "Context", "Format"]
 

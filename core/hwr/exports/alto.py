@@ -16,7 +16,7 @@ from hwr.exports.markup import (
     serialised,
 )
 from hwr.exports.scratch import assembled
-from hwr.formats import Context
+from hwr.hooks.formats import Context
 from hwr.results import Box, Line, Page, Point
 
 _OPENING = b"""<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#" SCHEMAVERSION="4.4"

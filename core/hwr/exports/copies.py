@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from msgspec import Struct, structs
 
-from hwr.formats import Context
+from hwr.hooks.formats import Context
 from hwr.results import Column, Field, Page
 
 FRONT, BACK = 1, 2

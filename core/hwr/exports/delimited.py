@@ -11,7 +11,7 @@ from hwr.exports.markup import blocks_of, legal_text, numbered
 from hwr.exports.plain import write_lines
 from hwr.exports.rows import Cell, header_of, rows_of
 from hwr.exports.tables import sheets_of
-from hwr.formats import Context
+from hwr.hooks.formats import Context
 from hwr.results import Box, Page
 
 # Where the list separator is `;`, a spreadsheet starts a new cell after each one, even inside our quotes.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hwr.frames import Frame
+from hwr.pictures.frames import Frame
 from hwr.results import Box, Line, Page, Point
 
 _LEAST_HEIGHT = 0.3  # of a word's box, which a slope may not explain away

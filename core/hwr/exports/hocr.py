@@ -15,7 +15,7 @@ from hwr.exports.markup import (
     numbered,
     serialised,
 )
-from hwr.formats import Context
+from hwr.hooks.formats import Context
 from hwr.results import Box, Line, Page
 
 _CAPABILITIES = "ocr_page ocr_carea ocr_table ocr_par ocr_line ocrx_word ocrp_dir ocrp_lang ocrp_poly ocrp_wconf"

@@ -7,7 +7,7 @@ from typing import BinaryIO
 from hwr.exports.documents import Document, Grid
 from hwr.exports.paragraphs import Paragraph
 from hwr.exports.plain import write_lines
-from hwr.formats import Context
+from hwr.hooks.formats import Context
 from hwr.results import Page
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#?\w+;)")

@@ -9,9 +9,9 @@ from pathlib import PurePath
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, tostring
 
-from hwr.formats import Context
-from hwr.readings import UNREADABLE
+from hwr.hooks.formats import Context
 from hwr.results import Box, Cell, Line, Page, Table
+from hwr.text.readings import UNREADABLE
 
 XML_DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
 VERSION = version("hwr")

@@ -6,7 +6,7 @@ from typing import BinaryIO
 from PIL import ImageDraw
 
 from hwr.exports.geometry import word_outlines
-from hwr.formats import Context
+from hwr.hooks.formats import Context
 from hwr.results import DOUBTFUL, Page, Point
 
 # Okabe and Ito's colours, which stay distinct for the colour-blind.

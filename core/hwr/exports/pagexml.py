@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, indent
 
 from hwr.exports.geometry import word_outlines
 from hwr.exports.markup import VERSION, XML_DECLARATION, add, blocks_of, clockwise_turn, file_name, serialised
-from hwr.formats import Context
+from hwr.hooks.formats import Context
 from hwr.results import Line, Page, Point, Word
 
 _NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Self, TypeAlias
 from msgspec import Struct
 
 from hwr.exports.geometry import frame_of, span_of
-from hwr.frames import Frame
+from hwr.pictures.frames import Frame
 from hwr.results import Line, Page
 
 Alignment: TypeAlias = Literal["start", "center", "end"]

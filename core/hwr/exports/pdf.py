@@ -16,7 +16,7 @@ from hwr.exports.markup import language_of
 from hwr.exports.pdf_pictures import MIRROR, add_picture_page
 from hwr.exports.pdf_text import TextLayers
 from hwr.exports.scratch import assembled
-from hwr.formats import Context
+from hwr.hooks.formats import Context
 from hwr.inputs.images import reading
 from hwr.inputs.scans import Scan
 from hwr.results import Page

@@ -12,11 +12,11 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from pikepdf import Dictionary, Matrix, Name, Object, Pdf
 
-from hwr.direction import as_shown
 from hwr.errors import OutputError
 from hwr.exports.geometry import frame_of, span_of, squared
 from hwr.exports.markup import legal_text
 from hwr.results import Line, Page, Word
+from hwr.text.direction import as_shown
 
 _FONT_NAME = "HwrGlyphless"
 _EM, _ADVANCE, _ASCENT, _DESCENT = 1000, 500, 800, -200

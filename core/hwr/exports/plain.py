@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from hwr.errors import InputError
-from hwr.formats import Context
+from hwr.hooks.formats import Context
 from hwr.results import Page
 
 

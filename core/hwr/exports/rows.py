@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from hwr.exports.copies import Copy, copies_of, is_two_sided
-from hwr.formats import Context
+from hwr.hooks.formats import Context
 from hwr.results import Box, Column, Field, Page
 
 

@@ -12,9 +12,9 @@ from rapidfuzz.distance import Levenshtein
 from hwr.errors import InputError
 from hwr.exports.geometry import centre_of, frame_of
 from hwr.exports.rows import Cell
-from hwr.formats import Context
-from hwr.numbers import typed_column
+from hwr.hooks.formats import Context
 from hwr.results import Page, Table
+from hwr.text.numbers import typed_column
 
 _DEEPEST_HEADER = 4  # rows
 _LONGEST_HEADING = 100  # characters

@@ -28,9 +28,9 @@ from hwr.exports.documents import Document, Grid
 from hwr.exports.markup import VERSION, legal_text
 from hwr.exports.paragraphs import Paragraph
 from hwr.exports.scratch import assembled
-from hwr.formats import Context
-from hwr.readings import UNREADABLE
+from hwr.hooks.formats import Context
 from hwr.results import DOUBTFUL, Page
+from hwr.text.readings import UNREADABLE
 
 _PAPER, _MARGIN, _INDENT = (Mm(210), Mm(297)), Mm(20), Mm(10)
 _STYLES = {"Normal": (11, 0, 5), "Heading 1": (13, 10, 6), "Heading 2": (11, 8, 4), "Table Text": (10, 1, 1)}

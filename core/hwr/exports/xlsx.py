@@ -18,7 +18,7 @@ from hwr.exports.markup import legal_text
 from hwr.exports.rows import Cell, header_of, rows_of
 from hwr.exports.scratch import assembled
 from hwr.exports.tables import Sheet, sheets_of
-from hwr.formats import Context
+from hwr.hooks.formats import Context
 from hwr.results import Page
 
 _ROWS_PER_SHEET = 1_048_575  # Excel's limit, less the header

@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hwr.arrays import Floats, Grey
 from hwr.forms.landmarks import Landmarks, Match, landmarks_of, match, project
 from hwr.forms.outline import corners_of, outline_matches
 from hwr.forms.scaling import FULL_SIZE, scaled
 from hwr.forms.warp import WarpFitter
-from hwr.light import ink_of
-from hwr.regions import Region
+from hwr.pictures.arrays import Floats, Grey
+from hwr.pictures.light import ink_of
+from hwr.pictures.regions import Region
 from hwr.results import Box
 
 # Picture size and landmark count. The second search is for a form that is small in a cluttered photo.

@@ -7,17 +7,17 @@ import cv2
 import numpy as np
 from msgspec import structs
 
-from hwr import plugins
 from hwr.constraints import constrain
 from hwr.errors import ProfileError
 from hwr.forms.erasing import FAINTEST_INK
 from hwr.forms.form import Rules
 from hwr.forms.sides import Written
-from hwr.readings import UNREADABLE
-from hwr.recognizer import Recognizer
-from hwr.regions import Region
+from hwr.hooks import plugins
+from hwr.pictures.regions import Region
+from hwr.reading.recognizer import Recognizer
+from hwr.reading.values import TICKED, UNTICKED
 from hwr.results import Box, Column, Level, Line, Word
-from hwr.values import TICKED, UNTICKED
+from hwr.text.readings import UNREADABLE
 
 _MARKS = {"date": "/.-", "amount": ",.-", "id": ""}
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hwr.arrays import Grey
+from hwr.pictures.arrays import Grey
 
 FAINTEST_INK = 30
 

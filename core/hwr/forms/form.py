@@ -8,15 +8,15 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from hwr.arrays import Grey
 from hwr.errors import InputError, ProfileError, unknown
 from hwr.exports.rows import header_of
-from hwr.files import read_text, read_toml
-from hwr.formats import Context
 from hwr.forms.schema import VERSION, Answer, ColumnTable, FieldTable, FormTable, GridTable, Table, spans
+from hwr.hooks.formats import Context
 from hwr.inputs.images import load_image
-from hwr.options import convert_table
+from hwr.pictures.arrays import Grey
 from hwr.results import Box, Column
+from hwr.steps.options import convert_table
+from hwr.text.files import read_text, read_toml
 
 _TYPES = ("text", "date", "amount", "id", "tick", "table")
 

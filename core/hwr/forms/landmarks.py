@@ -7,10 +7,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hwr.arrays import Floats, Grey
 from hwr.forms.scaling import FULL_SIZE, at_size
-from hwr.light import ink_of
-from hwr.regions import Region
+from hwr.pictures.arrays import Floats, Grey
+from hwr.pictures.light import ink_of
+from hwr.pictures.regions import Region
 
 _CANDIDATES = 8000
 _BORDER = 16

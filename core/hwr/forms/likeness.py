@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hwr.arrays import Floats, Grey
+from hwr.pictures.arrays import Floats, Grey
 from hwr.results import Box
 
 _DARK_PRINT = 60  # fainter print may not survive a scanner

@@ -6,7 +6,7 @@ from msgspec import structs
 
 from hwr.forms.form import Slot, load_form
 from hwr.forms.reader import FormReader
-from hwr.recognizer import Recognizer
+from hwr.reading.recognizer import Recognizer
 
 
 def open_form(path: str, recognizer: Recognizer | None) -> FormReader:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hwr.forms.landmarks import Match, project
 from hwr.forms.scaling import at_size
-from hwr.regions import Region
+from hwr.pictures.regions import Region
 from hwr.results import Box
 
 _SIZE = 400

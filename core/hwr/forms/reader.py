@@ -14,13 +14,13 @@ from hwr.forms.answers import Answer, TextReader, read_tick
 from hwr.forms.form import Form, Slot
 from hwr.forms.scaling import FULL_SIZE
 from hwr.forms.sides import Side, Written, recognise
+from hwr.hooks.readers import Reader
 from hwr.inputs.scans import Scan
 from hwr.loading import load
-from hwr.profiles import Profile
-from hwr.readers import Reader
-from hwr.recognizer import Recognizer
+from hwr.reading.recognizer import Recognizer
+from hwr.reading.values import filled
 from hwr.results import Field, Page
-from hwr.values import filled
+from hwr.steps.profiles import Profile
 
 Recognizers: TypeAlias = Mapping[str | None, Recognizer]
 """By the profile that a field names; None is for the fields that name none."""

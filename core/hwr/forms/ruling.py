@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hwr.arrays import Floats, Grey
+from hwr.pictures.arrays import Floats, Grey
 
 ACROSS, DOWN = 0, 1
 

@@ -2,7 +2,7 @@
 
 import cv2
 
-from hwr.regions import Region
+from hwr.pictures.regions import Region
 
 FULL_SIZE = 2200
 """The longer side of a form while it is read: about 190 dpi for A4. Lengths in this package are pixels at this size."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Grey
 from hwr.errors import InputError, ProfileError
 from hwr.forms.alignment import Aligned, Aligner, searches
 from hwr.forms.erasing import FAINTEST_INK, Eraser
@@ -14,8 +13,9 @@ from hwr.forms.form import Form, Slot
 from hwr.forms.likeness import Judge, Likeness
 from hwr.forms.scaling import FULL_SIZE, at_size
 from hwr.forms.sorting import Sorter
-from hwr.light import ink_of
-from hwr.regions import Region
+from hwr.pictures.arrays import Grey
+from hwr.pictures.light import ink_of
+from hwr.pictures.regions import Region
 from hwr.results import Box
 
 _SAME_FORM = 0.8  # of the print: glare or a torn corner may take the rest

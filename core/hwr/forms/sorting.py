@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hwr.arrays import Grey
 from hwr.forms.erasing import FAINTEST_INK, Writing
-from hwr.regions import Region
+from hwr.pictures.arrays import Grey
+from hwr.pictures.regions import Region
 from hwr.results import Box
 
 Ints: TypeAlias = NDArray[Any]

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hwr.arrays import Floats, Grey
 from hwr.forms.landmarks import Match, project
 from hwr.forms.ruling import ACROSS, DOWN, rules_of, rulings_of
 from hwr.forms.scaling import FULL_SIZE
+from hwr.pictures.arrays import Floats, Grey
 
 _BUMP_SPACING = FULL_SIZE / 11
 _STEEP = 0.25  # of the steepness of the print's usual edge

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError, WebPImagePlugin
 
-from hwr.arrays import Grey
 from hwr.errors import HwrError, InputError
-from hwr.regions import Region
+from hwr.pictures.arrays import Grey
+from hwr.pictures.regions import Region
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 """A path, a file's bytes, a PIL image, or an array that is grey, RGB or either with alpha."""

@@ -16,7 +16,7 @@ from hwr.errors import InputError
 from hwr.inputs.folders import SCAN_SUFFIXES
 from hwr.inputs.images import check_size, colour_of, decode, open_image, reading, region_of, upright_dpi
 from hwr.inputs.keeping import Keeper
-from hwr.regions import Region
+from hwr.pictures.regions import Region
 
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _SUBFILE_TYPE, _THUMBNAIL = 254, 1  # a TIFF tag, and its bit for a reduced copy of another frame

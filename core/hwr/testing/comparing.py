@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from msgspec import Struct, structs
 
-from hwr.readings import UNREADABLE, Symbol
 from hwr.testing.search import require
+from hwr.text.readings import UNREADABLE, Symbol
 
 _ROUNDING = 1e-3  # sums of float32 differ with the size of the batch
 

@@ -8,10 +8,10 @@ import numpy as np
 from PIL import Image
 
 from hwr.errors import InputError
-from hwr.formats import FORMATS, Context
+from hwr.hooks.formats import FORMATS, Context
+from hwr.hooks.readers import Reader, open_reader
 from hwr.inputs.scans import Scan
 from hwr.loading import load
-from hwr.readers import Reader, open_reader
 from hwr.results import Box, Line, Page, Word
 from hwr.testing.search import require
 

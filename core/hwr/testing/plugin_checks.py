@@ -5,9 +5,9 @@ import subprocess
 import sys
 from itertools import chain
 
-from hwr.chain import step_class
+from hwr.hooks.plugins import STAGES, Plugin
 from hwr.offers import load_offer
-from hwr.plugins import STAGES, Plugin
+from hwr.steps.chain import step_class
 from hwr.testing.search import require
 
 _HEAVY = {"numpy", "cv2", "PIL", "onnxruntime", "scipy", "sklearn", "torch"}

@@ -10,20 +10,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple, get_args
 
-from hwr.arrays import Grey
-from hwr.chain import family
-from hwr.choosing import Chooser
+from hwr.choice.choosing import Chooser
 from hwr.errors import InputError
 from hwr.inputs.images import load_image
 from hwr.loading import default_recognizers, load
-from hwr.models import Model
-from hwr.profiles import Profile
-from hwr.recognizer import Recognizer
+from hwr.pictures.arrays import Grey
+from hwr.reading.recognizer import Recognizer
+from hwr.reading.views import View
 from hwr.results import Box, Level, Page
+from hwr.steps.chain import family
+from hwr.steps.models import Model
+from hwr.steps.profiles import Profile
 from hwr.testing import strategies
 from hwr.testing.comparing import alike, require_spelling
 from hwr.testing.search import CheckFailed, require, search
-from hwr.views import View
 
 _THREADS = 3
 _ITSELF = "this profile"

@@ -6,7 +6,7 @@ from typing import Any
 from hypothesis import HealthCheck, Phase, Verbosity, given, settings
 from hypothesis.strategies import SearchStrategy
 
-from hwr.arrays import Grey
+from hwr.pictures.arrays import Grey
 
 
 class CheckFailed(AssertionError):

@@ -6,11 +6,11 @@ from itertools import product
 import cv2
 import numpy as np
 
-from hwr.arrays import Floats, Grey
-from hwr.chain import Link, build_step
 from hwr.errors import ProfileError
-from hwr.regions import Region
-from hwr.steps import Extractor, Training
+from hwr.pictures.arrays import Floats, Grey
+from hwr.pictures.regions import Region
+from hwr.steps.chain import Link, build_step
+from hwr.steps.kinds import Extractor, Training
 from hwr.testing.step_checks import Placed
 from hwr.testing.strategies import WHITE
 

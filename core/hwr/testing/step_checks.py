@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hwr.arrays import Grey
-from hwr.chain import Link
 from hwr.constraints import constrain
-from hwr.pipeline import is_blank
-from hwr.plugins import STAGES
-from hwr.readings import Symbol
-from hwr.regions import Region
+from hwr.hooks.plugins import STAGES
+from hwr.pictures.arrays import Grey
+from hwr.pictures.regions import Region
+from hwr.reading.pipeline import is_blank
 from hwr.results import Level
-from hwr.steps import Strip
+from hwr.steps.chain import Link
+from hwr.steps.kinds import Strip
 from hwr.testing.comparing import alike, require_spelling
 from hwr.testing.search import require
+from hwr.text.readings import Symbol
 
 
 class Placed(NamedTuple):

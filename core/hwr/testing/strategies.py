@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import strategies as st
 from PIL import Image
 
-from hwr.arrays import Grey
+from hwr.pictures.arrays import Grey
 
 WHITE = 255
 GRID = 6

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from hypothesis import strategies as st
 
-from hwr import plugins
 from hwr.errors import UsageError, unknown
+from hwr.hooks import plugins
+from hwr.hooks.readers import reader_options
 from hwr.loading import load
-from hwr.profiles import load_profile, profile_names
-from hwr.readers import reader_options
+from hwr.steps.profiles import load_profile, profile_names
 from hwr.testing import strategies
 from hwr.testing.offer_checks import reads_in_a_worker, writes_to_a_pipe
 from hwr.testing.plugin_checks import PLUGIN_CHECKS

@@ -1,0 +1,1 @@
+"""Reading with several profiles: which of them suits a page, or a line."""

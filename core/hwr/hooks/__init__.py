@@ -1,0 +1,1 @@
+"""What plugins may offer, and how the core finds it."""

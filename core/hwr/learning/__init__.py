@@ -1,0 +1,1 @@
+"""Training on labelled images, and scoring against them."""

@@ -1,0 +1,1 @@
+"""From a page to its text, with one profile. `recognizer` is the way in."""

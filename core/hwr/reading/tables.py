@@ -1,0 +1,146 @@
+"""A table's column tells what its cells hold. Where most are numbers, dates or codes, the rest are read as such."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby, takewhile
+from statistics import median
+from typing import TypeAlias
+
+from hwr.constraints import Constraint, constrain
+from hwr.reading.outcomes import Spelt
+from hwr.results import DOUBTFUL
+from hwr.text.readings import UNREADABLE, Symbol
+
+Respell: TypeAlias = Callable[[Spelt, Constraint | None], Spelt]
+_Seat: TypeAlias = tuple[int, int]
+
+_FEWEST, _MOST = 3, 0.55
+"""So many cells of a column, and this share of them, must be figures of a shape that recurs in the table."""
+_TICKS = frozenset("xXvV×+-–/")
+_OTHER_MARK = str.maketrans(".,", ",.")
+_DECIMAL = r"\d+[.,]\d\d?"
+"""Its mark cannot part thousands, so either means the same."""
+_FOR_A_SLIP, _FOR_A_CHANGE = 0.02, 0.3
+"""How sure a reading in the column's shapes must be to mend one letter or a lost mark, and to change more."""
+_OVERRULING = 0.75 * DOUBTFUL
+_OUTSIZE = 2
+"""A whole number that is so many times the column's upper quartile may have lost its decimal mark."""
+_SCRAWLED, _LEGIBLE = 0.45, 0.75
+"""A column whose usual cell is less sure than the first holds signatures, but for any that is surer than the second."""
+
+
+def by_columns(spelt: Sequence[Spelt], respell: Respell) -> list[Spelt]:
+    """Lines that lie in no table stay as they are."""
+    settled = []
+    for table, run in groupby(spelt, lambda each: each.line.table):
+        lines = list(run)
+        counts = Counter(each.line.cell for each in lines)
+        narrow = {(cell.row, cell.column) for cell in (table.cells if table else ()) if cell.column_span == 1}
+        alone = {seat: each for each in lines if (seat := each.line.cell) in narrow and counts[seat] == 1}
+        changes = dict(_changes({seat: each for seat, each in alone.items() if seat and _text(each)}, respell))
+        settled += [changes.get(each.line.cell or (-1, -1), each) for each in lines]
+    return settled
+
+
+def _changes(cells: Mapping[_Seat, Spelt], respell: Respell) -> Iterator[tuple[_Seat, Spelt]]:
+    columns: defaultdict[int, dict[_Seat, str]] = defaultdict(dict)
+    for seat, each in cells.items():
+        columns[seat[1]][seat] = _text(each)
+    known = _recurring([text for column in columns.values() for text in column.values()])
+    figures = {number: shapes for number, column in columns.items() if (shapes := _shapes_of(column, known))}
+    body = _first_row_of_figures({seat: _text(each) for seat, each in cells.items() if seat[1] in figures})
+
+    for number, column in columns.items():
+        texts = {seat: text for seat, text in column.items() if seat[0] >= body}
+        if number in figures:
+            for seat, pattern in _misfits(texts, figures[number]):
+                yield seat, _surer(cells[seat], respell(cells[seat], constrain(pattern=pattern)))
+        elif len(texts) >= _FEWEST and median(_legibility(cells[seat]) for seat in texts) < _SCRAWLED:
+            yield from ((seat, _unreadable(cells[seat])) for seat in texts if _legibility(cells[seat]) < _LEGIBLE)
+
+
+def _recurring(texts: Sequence[str]) -> set[str]:
+    """The shapes of a table's figures. One that a far commoner one is taken for, as 8.5 for 8,5, is left out."""
+    counts = Counter(_shape(text) for text in texts if _is_figure(text))
+    twins = {shape: counts[shape.translate(_OTHER_MARK)] for shape in counts}
+    return {shape for shape, count in counts.items() if count > max(1, twins[shape] / 4)}
+
+
+def _shapes_of(column: Mapping[_Seat, str], known: set[str]) -> set[str]:
+    """Empty unless it is a column of figures. Its heading and its ticks have no say."""
+    shapes = [_shape(text) for text in column.values() if text not in _TICKS]
+    twins = (shape if shape in known else shape.translate(_OTHER_MARK) for shape in shapes)
+    usual = [shape for shape in twins if shape in known]
+    return set(usual) if len(usual) >= max(_FEWEST, _MOST * (len(shapes) - 1)) else set()
+
+
+def _first_row_of_figures(texts: Mapping[_Seat, str]) -> int:
+    """Those above are headings, in which `1C` or `O` means what it says."""
+    rows = [list(run) for _, run in groupby(texts, lambda seat: seat[0])]
+    headings = takewhile(
+        lambda row: 2 * sum(not re.search(r"[^\W\d]", texts[seat]) for seat in row) < len(row), rows[:2]
+    )
+    return max((row[0][0] + 1 for row in headings), default=0)
+
+
+def _misfits(texts: Mapping[_Seat, str], shapes: set[str]) -> Iterator[tuple[_Seat, str]]:
+    """Each with the pattern that it should be read by."""
+    sizes = sorted(float(whole[0]) for text in texts.values() if (whole := re.match(r"\d+", text)))
+    decimals = shapes & {"0,0", "0.0"}
+    for seat, text in texts.items():
+        if re.match(r"\D+ ", text):  # a currency that stands apart would be made a digit
+            continue
+        if _shape(text) not in shapes:
+            yield seat, _pattern(shapes)
+        elif decimals and text.isdecimal() and float(text) > _OUTSIZE * sizes[3 * len(sizes) // 4] + 10:
+            yield seat, _pattern(decimals)
+
+
+def _surer(free: Spelt, held: Spelt) -> Spelt:
+    """The reading that was `held` to the column's shapes, unless they had to be forced on the ink."""
+    text = _text(free)
+    slips = [old for old, new in zip(text, _text(held), strict=False) if old != new]
+    is_slip = len(text) == len(_text(held)) and len(slips) == 1 and text not in _TICKS
+    is_slip = is_slip and (slips[0].isalpha() or _sureness(free) < DOUBTFUL)
+    least = _FOR_A_SLIP if is_slip or text == re.sub(r"[.,]", "", _text(held)) else _FOR_A_CHANGE
+    if re.fullmatch(_DECIMAL, text) and text.translate(_OTHER_MARK) == _text(held):
+        least = 0.0
+    if not _text(held) or UNREADABLE in _text(held) or _sureness(held) < least:
+        return free
+    if _sureness(free) < DOUBTFUL:
+        return held
+    first, *others = held.symbols
+    return held._replace(symbols=[first._replace(confidence=first.confidence * _OVERRULING), *others])
+
+
+def _unreadable(scrawl: Spelt) -> Spelt:
+    line = scrawl.line.replace(legible=False, least_confidence=0.0)
+    return scrawl._replace(line=line, symbols=[Symbol(UNREADABLE, 0.0)], glyphs=())
+
+
+def _is_figure(text: str) -> bool:
+    return 2 * sum(map(str.isdecimal, text)) >= max(1, sum(map(str.isalpha, text)))
+
+
+def _shape(text: str) -> str:
+    """With a 0 for each run of digits."""
+    return re.sub(r"\d+", "0", text)
+
+
+def _pattern(shapes: set[str]) -> str:
+    return "|".join(re.escape(shape).replace("0", r"\d+") for shape in sorted(shapes))
+
+
+def _text(spelt: Spelt) -> str:
+    return "".join(symbol.text for symbol in spelt.symbols).strip()
+
+
+def _sureness(spelt: Spelt) -> float:
+    return math.prod(symbol.confidence for symbol in spelt.symbols if symbol.text != " ")
+
+
+def _legibility(spelt: Spelt) -> float:
+    """The sureness of a word of three letters in it."""
+    return float(_sureness(spelt) ** (3 / max(3, len(_text(spelt))))) * (UNREADABLE not in _text(spelt))

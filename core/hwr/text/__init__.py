@@ -1,0 +1,1 @@
+"""Text as such: symbols, their direction, numbers, and what users type."""
