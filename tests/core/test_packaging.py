@@ -1,3 +1,7 @@
+import re
+import runpy
+import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -6,9 +10,8 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-import make
-
-PROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+ROOT = Path(__file__).parents[2]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 
 
 @pytest.mark.parametrize(
@@ -34,17 +37,32 @@ def test_a_version_that_is_known_not_to_work_is_not_accepted(name, unusable):
 
 
 @pytest.mark.parametrize(("system", "folder"), [("win32", "Scripts"), ("linux", "bin")])
-@pytest.mark.parametrize(("task", "program"), [("demo", "hwr"), ("test", "pytest")])
-def test_the_readmes_tasks_need_neither_make_nor_a_shell(tmp_path, monkeypatch, system, folder, task, program):
-    started = []
+@pytest.mark.parametrize(("line", "program"), [(0, "hwr"), (1, "pytest")])
+def test_the_readmes_commands_work_where_there_is_only_python(tmp_path, monkeypatch, system, folder, line, program):
+    block = re.search(r"```sh\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)[1]
+    typed, *arguments = shlex.split(block.splitlines()[line], comments=True)
+    assert typed == "python", f"'{typed}' is not a command on Windows"
+
+    installed, started = {Path(sys.executable)}, []
 
     def start(command, cwd, env):
-        started.append(Path(command[0]))
+        """With no shell, and no program but those that venv and pip have put where this system has them."""
+        path, *words = command
+        if Path(path) not in installed:
+            raise FileNotFoundError(path)
+        if words[:2] == ["-m", "venv"]:
+            words[2].mkdir()
+            installed.add(words[2] / folder / "python")
+        elif words[:3] == ["-m", "pip", "install"]:
+            installed.add(path.with_name("pytest" if "[dev" in words[-1] else "hwr"))
+        started.append(Path(path).name)
         return subprocess.CompletedProcess(command, 0)
 
+    for name in (arguments[0], "pyproject.toml", "constraints.txt"):
+        shutil.copy(ROOT / name, tmp_path)
     monkeypatch.setattr(subprocess, "run", start)
-    monkeypatch.setattr(make, "VENV", tmp_path)
     monkeypatch.setattr(sys, "platform", system)
+    monkeypatch.setattr(sys, "argv", arguments)
     for _ in range(2):
-        make.main(task)
-    assert started == [Path(sys.executable), tmp_path / folder / "python", *[tmp_path / folder / program] * 2]
+        runpy.run_path(str(tmp_path / arguments[0]), run_name="__main__")
+    assert started[1:] == ["python", program, program]  # the second time, nothing is installed

@@ -251,6 +251,27 @@ def test_a_page_that_was_scrolled_leaves_nothing_on_the_next(page, server):
     expect_cards(page, "Số nha mới", "\ufffd")
 
 
+def test_an_answer_that_comes_late_does_not_send_edits_to_another_batch(page, run_file):
+    (slow := run_file.with_name("slow.jsonl")).write_text(run_file.read_text().replace("nha", "nho"))
+    with serving("--profile", "vietnamese", run_file, slow) as server, server.client() as client:
+        ids, held = {batch["name"]: batch["id"] for batch in client.json("GET", "/api/batches")}, []
+        late = f"**/api/batches/{ids[slow.name]}"
+        page.route(late, lambda route: route.continue_() if held else held.append(route))
+        with page.expect_request(late):
+            page.goto(f"{home_of(server)}#/batch/{ids[slow.name]}/pages/1")
+        page.evaluate("(hash) => { location.hash = hash }", f"#/batch/{ids[run_file.name]}/pages/1")
+        expect_cards(page, "Xin chao các ban", "Hà Nội")
+        with page.expect_event("requestfinished", lambda request: request == held[0].request):
+            held[0].continue_()
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        press(page, "PageDown")
+        expect(page.locator(".card textarea").nth(1)).to_have_value("\ufffd")
+        press(page, "Control+a", *"mine", "Enter")
+        expect(page.locator("#saving")).to_have_text("Saved")
+        texts = {name: client.request("GET", f"/api/batches/{id}/export?format=text") for name, id in ids.items()}
+        assert [name for name, text in texts.items() if b"mine" in text] == [run_file.name]
+
+
 def test_an_answer_that_comes_late_is_not_shown_on_another_page(page, server):
     held = []
     page.route("**/pages/1", held.append)
