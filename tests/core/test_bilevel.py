@@ -113,6 +113,24 @@ def test_a_damaged_picture_is_named(data, k, damage):
         ink_in(data[:start] + (patch + data[start + len(patch) :] if patch else b""), INK.shape, k)
 
 
+@pytest.mark.parametrize("coded", [INK[:-1], np.vstack([INK, INK[-1:]])], ids=["lost", "gained"])
+def test_valid_codes_for_another_number_of_rows_are_damage(coded):
+    with pytest.raises(hwr.InputError, match="damaged"):
+        ink_in(faxed(coded), INK.shape, -1)
+
+
 def test_what_follows_the_end_of_a_fax_is_no_damage():
     Image.fromarray(~INK).save(file := io.BytesIO(), "PDF")  # with the rest of the TIFF that it came from
     assert np.array_equal(hwr.scans_of(file.getvalue())[0].region().image < 128, INK)
+
+
+@pytest.mark.parametrize("tags", [{}, {266: 2}, {278: 100}], ids=["plain", "low bit first", "in strips"])
+def test_a_damaged_tiff_is_named_and_its_other_pages_are_read(tags):
+    picture = Image.fromarray(~INK)
+    picture.save(
+        file := io.BytesIO(), "TIFF", compression="group4", tiffinfo=tags, save_all=True, append_images=[picture]
+    )
+    first, second = hwr.scans_of(file.getvalue()[:300] + bytes(40) + file.getvalue()[340:])
+    assert np.array_equal(second.region().image < 128, INK)
+    with pytest.raises(hwr.InputError, match="damaged"):
+        first.region()

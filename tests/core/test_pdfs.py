@@ -55,6 +55,28 @@ def test_a_damaged_picture_is_named(codec):
 
 
 @pytest.mark.parametrize(
+    ("codec", "encode"), [("FlateDecode", zlib.compress), ("ASCIIHexDecode", lambda data: data.hex().encode())]
+)
+def test_whole_codes_of_too_few_pixels_are_damage(codec, encode):
+    assert pixels(document(codec=codec, data=encode(NOISE.tobytes()))).shape == (200, 300)
+    with pytest.raises(hwr.InputError, match="damaged"):
+        pixels(document(codec=codec, data=encode(NOISE.tobytes()[:40_000])))
+
+
+@pytest.mark.parametrize(("space", "channels"), [("Gray", 1), ("RGB", 3), ("CMYK", 4)])
+@pytest.mark.parametrize("bits", [1, 2, 4, 8, 16])
+@pytest.mark.parametrize("predicted", [False, True])
+def test_a_whole_picture_of_any_depth_is_read(space, channels, bits, predicted):
+    with pikepdf.open(io.BytesIO(document())) as pdf:
+        scan, row = pdf.pages[0].Resources.XObject.Scan, bytes(predicted + -(-300 * channels * bits // 8))
+        layout = Dictionary(Predictor=15 if predicted else 1, Columns=300, Colors=channels, BitsPerComponent=bits)
+        scan.write(zlib.compress(row * 200), filter=Name.FlateDecode, decode_parms=layout)
+        scan.ColorSpace, scan.BitsPerComponent = Name(f"/Device{space}"), bits
+        pdf.save(file := io.BytesIO(), stream_decode_level=pikepdf.StreamDecodeLevel.none)
+    assert pixels(file.getvalue()).shape == (200, 300)
+
+
+@pytest.mark.parametrize(
     ("content", "size", "shape"),
     [
         (b"q 300 0 0 200 0 0 cm /Scan Do Q BT /F 9 Tf 9 9 Td (drawn) Tj ET", (300, 200), (834, 1250)),

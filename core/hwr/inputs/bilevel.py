@@ -1,12 +1,13 @@
-"""Checks the fax codes and JBIG2 segments of a PDF's black and white scans. They have no checksum, but a grammar."""
+"""Checks the fax codes and JBIG2 segments of black and white scans. They have no checksum, but a grammar."""
 
 import re
 import struct
 from bisect import bisect
 from collections.abc import Iterator
 from contextlib import closing
+from typing import Any
 
-import pypdfium2 as pdfium
+from PIL.TiffImagePlugin import FILLORDER, IMAGELENGTH, IMAGEWIDTH, ROWSPERSTRIP, STRIPBYTECOUNTS, STRIPOFFSETS
 
 from hwr.inputs.images import check_size
 
@@ -33,6 +34,7 @@ _BIT = re.compile("[01]")
 _END_OF_LINE = re.compile("0{11,}1")
 _END_OF_PAGE = re.compile("0{11,18}11?0{11,18}1")
 _MOST_TRAILING = 64  # bits after the last row, such as a line break that the stream's length took in
+_LOW_BIT_FIRST = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 _PAGE, _GENERIC_REGIONS = 48, (36, 38, 39)  # types of segment
 _UNKNOWN_LENGTH = 0xFFFFFFFF
@@ -57,9 +59,21 @@ def check_fax(data: bytes, width: int, height: int) -> None:
         for group, is_aligned in ((group, is_aligned) for group in (4, 3, 2) for is_aligned in (False, True)):
             fax = _Fax(bits, columns)
             rows = max(rows, own := sum(1 for _ in fax.rows(group, is_aligned)))
-            if fax.is_at_end(is_full=own >= height):
+            if fax.is_at_end(spare_rows=own - height):
                 return
     raise ValueError(f"its fax codes go wrong in row {min(rows + 1, height)} of {height}")
+
+
+def check_tiff(frame: Any) -> None:
+    """One in Group 4, of which libtiff draws the rows before any damage and leaves the others blank."""
+    tags = frame.tag_v2
+    (width, height), rows = (tags[IMAGEWIDTH], tags[IMAGELENGTH]), tags.get(ROWSPERSTRIP, tags[IMAGELENGTH])
+    check_size(width, height)
+    strips = zip(range(0, height, rows), tags.get(STRIPOFFSETS, ()), tags.get(STRIPBYTECOUNTS, ()), strict=False)
+    for top, offset, length in strips:
+        frame.fp.seek(offset)
+        data = frame.fp.read(length).translate(_LOW_BIT_FIRST if tags.get(FILLORDER) == 2 else None)
+        check_fax(data, width, min(rows, height - top))
 
 
 class _Fax:
@@ -72,7 +86,10 @@ class _Fax:
         """Up to the first that is not one. In `group` 3 no row refers to the one above, in 4 all do, and in 2 some."""
         row: list[int] = []
         while True:
-            start = self._place = self._place + (-self._place % 8 if is_aligned else 0)
+            filling = "0" * (-self._place % 8 if is_aligned else 0)
+            if not self._bits.startswith(filling, self._place):
+                return
+            start = self._place = self._place + len(filling)
             try:
                 if group != 4 and (line_end := _END_OF_LINE.match(self._bits, self._place)):
                     self._place = line_end.end()
@@ -83,11 +100,11 @@ class _Fax:
                 return
             yield row
 
-    def is_at_end(self, is_full: bool) -> bool:
-        """After the code that ends a page, anything may follow."""
+    def is_at_end(self, spare_rows: int) -> bool:
+        """After the code that ends a page, anything may follow. Damage that leaves valid codes often loses a row."""
         if _END_OF_PAGE.match(self._bits, self._place):
-            return True
-        return is_full and len(self._bits[self._place :].strip("0")) <= _MOST_TRAILING
+            return spare_rows == 0
+        return spare_rows >= 0 and len(self._bits[self._place :].strip("0")) <= _MOST_TRAILING
 
     def _row_alone(self) -> list[int]:
         row = [self._run(0)]
@@ -164,6 +181,8 @@ def _check_arithmetic(region: bytes, size: tuple[int, ...]) -> None:
 
 
 def _decoded(region: bytes, size: tuple[int, ...]) -> bytes:
+    import pypdfium2 as pdfium
+
     segments = {_PAGE: struct.pack(">4I3x", *size, 0, 0)}
     segments[_GENERIC_REGIONS[1]] = region[:8] + bytes(9) + region[17:] + b"\xff\xac"  # at the page's corner
     data = b"".join(struct.pack(">IBBBI", kind, kind, 0, 1, len(body)) + body for kind, body in segments.items())

@@ -103,9 +103,17 @@ def _check_whole(image: pdfium.PdfImage) -> None:
             check_jbig2(bytes(image.get_data(decode_simple=True)))
         elif filters == ["FlateDecode"]:
             data, inflater = memoryview(image.get_data()), zlib.decompressobj()
-            for start in range(0, len(data), _PIECE):
-                inflater.decompress(data[start : start + _PIECE])
-            if not inflater.eof:
-                raise EOFError("its data ends early")
+            length = sum(len(inflater.decompress(data[at : at + _PIECE])) for at in range(0, len(data), _PIECE))
+            _check_length(image, length if inflater.eof else -1)
+        else:
+            _check_length(image, pdfium.raw.FPDFImageObj_GetImageDataDecoded(image, None, 0))
     except (OSError, EOFError, ValueError, zlib.error) as cause:
         raise InputError(f"a picture on the page is damaged ({cause})") from cause
+
+
+def _check_length(image: pdfium.PdfImage, length: int) -> None:
+    """Of its plain pixels. PDFium rounds their depth up, and a predictor adds a byte to each row."""
+    width, height = image.get_px_size()
+    sizes = [height * math.ceil(width * bits / 8) for bits in range(1, (image.get_metadata().bits_per_pixel or 1) + 1)]
+    if length < sizes[-1] and not any(0 <= length - size <= height + 2 for size in sizes):
+        raise EOFError("its data ends early")

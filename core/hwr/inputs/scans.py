@@ -91,10 +91,18 @@ class Scan(Struct, frozen=True):
             elif self.frame:
                 with _tiffs.opened(self.content, self.page, self.pages) as image:
                     image.seek(self.frame)
-                    yield image
+                    yield _checked(image)
             else:
                 with open_image(self.content) as image:
-                    yield image
+                    yield _checked(image)
+
+
+def _checked(image: Image.Image) -> Image.Image:
+    if image.info.get("compression") == "group4":
+        from hwr.inputs.bilevel import check_tiff
+
+        check_tiff(image)
+    return image
 
 
 @lru_cache(1)  # for the pages of one document
