@@ -73,11 +73,8 @@ class Components(NamedTuple):
     def cut(self, ink: Floats, numbers: list[int]) -> Floats:
         """The ink of some pieces alone, with its soft edge, in their box widened by one pixel on every side."""
         left, top, right, bottom = self.box(numbers)
-        mask = cv2.copyMakeBorder(
-            np.isin(self.labels[top:bottom, left:right], numbers).astype(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT
-        )
-        shifted = cv2.warpAffine(
-            ink, np.array([[1.0, 0, 1 - left], [0, 1, 1 - top]]), mask.shape[::-1], flags=cv2.INTER_NEAREST
-        )
-        alone: Floats = shifted * cv2.dilate(mask, np.ones((3, 3), np.uint8))
+        mask = np.pad(np.isin(self.labels[top:bottom, left:right], numbers).astype(np.uint8), 1)
+        beyond = (int(top == 0), int(bottom == len(ink))), (int(left == 0), int(right == ink.shape[1]))
+        around = np.pad(ink[max(0, top - 1) : bottom + 1, max(0, left - 1) : right + 1], beyond)
+        alone: Floats = around * cv2.dilate(mask, np.ones((3, 3), np.uint8))
         return alone
