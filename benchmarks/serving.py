@@ -18,12 +18,12 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from timeit import timeit
 from typing import Any, NamedTuple
 
 from PIL import Image
 
 import hwr
-from benchmarks.speed.measuring import seconds
 
 PAGE = Path(__file__).parents[1] / "examples/vietnamese.jpg"
 PROFILE = "vietnamese"
@@ -102,7 +102,9 @@ def added_to_a_line(server: Server, recognizer: hwr.Recognizer, line: bytes, rou
     """The two are timed in turn, so that both meet the same machine."""
     with server.client() as client:
         ways = (lambda: json.dumps(recognizer.read(line).to_dict()), lambda: client.post_file(line))
-        direct, served = map(median, zip(*([1000 * seconds(way) for way in ways] for _ in range(rounds)), strict=True))
+        direct, served = map(
+            median, zip(*([1000 * timeit(way, number=1) for way in ways] for _ in range(rounds)), strict=True)
+        )
     return f"{served - direct:.1f} ms ({served:.1f} over HTTP, {direct:.1f} in Python)"
 
 
