@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hwr.errors import OutputError, UsageError
+from hwr.inputs.folders import SCAN_SUFFIXES
 
 RESULTS = ".hwr-results"
 """In a folder, a digest of each file there that hwr wrote and may replace."""
@@ -65,7 +66,8 @@ class Protected:
 
         target = output.resolve()
         in_input = (_identity(folder) in self._identities for folder in target.parents if os.path.isdir(folder))
-        return not named or any(in_input) or bool(_DATASET_OR_MODEL.fullmatch(target.name)) or is_picture(target)
+        is_label = bool(_DATASET_OR_MODEL.fullmatch(target.name)) or _may_be_transcript(target)
+        return not named or any(in_input) or is_label or is_picture(target)
 
     def _is_result(self, output: Path) -> bool:
         target = output.resolve()
@@ -131,6 +133,13 @@ def _open_stream(path: Path) -> BinaryIO:
     if match := _DESCRIPTOR.fullmatch(str(path)):  # opened anew, a file that the shell appends to would be emptied
         return open(int(match["number"] or {"out": 1, "err": 2}[match["name"]]), "wb", closefd=False)
     return path.open("wb")
+
+
+def _may_be_transcript(path: Path) -> bool:
+    """`page.txt` or `page.png.txt`, beside `page.png`."""
+    names = (path.stem + spelt for suffix in ("", *SCAN_SUFFIXES) for spelt in (suffix, suffix.upper()))
+    pictures = (name for name in names if Path(name).suffix.lower() in SCAN_SUFFIXES)
+    return path.suffix.lower() == ".txt" and any(os.path.isfile(path.with_name(name)) for name in pictures)
 
 
 def _holds_data(path: Path) -> bool:

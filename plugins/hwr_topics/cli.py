@@ -95,8 +95,7 @@ def _sources(inputs: Sequence[str]) -> Iterator[str]:
     from hwr_topics.datasets import TEXT_SUFFIXES
 
     for source in inputs:
-        found = hwr.files_below(Path(source), TEXT_SUFFIXES | _scan_suffixes())
-        yield from map(str, found) if found else [source]
+        yield from list(hwr.find_inputs([source], TEXT_SUFFIXES | _scan_suffixes())) or [source]
 
 
 def _text_of(source: str, reader: Callable[[], "hwr.Recognizer"]) -> str:
@@ -107,7 +106,7 @@ def _text_of(source: str, reader: Callable[[], "hwr.Recognizer"]) -> str:
             raise hwr.InputError("standard input is not UTF-8 text") from error
     path = Path(source)
     if path.is_dir():
-        raise hwr.InputError(f"{source}: no text files, images or PDFs there")
+        raise hwr.InputError(f"{source}: no text files, images or PDFs can be read there")
     if path.suffix.lower() in _scan_suffixes():
         return "\n".join(page.text for page in reader().read_all(source))
     return hwr.read_text(path)

@@ -40,7 +40,7 @@ def read_documents(path: str | os.PathLike[str]) -> list[Document]:
 def _of_folders(folder: Path) -> Iterator[Document]:
     for topic in sorted(folder.iterdir()):
         if topic.is_dir() and not topic.name.startswith((".", "__MACOSX")):
-            if not (files := hwr.files_below(topic, TEXT_SUFFIXES)):
+            if not (files := list(map(Path, hwr.find_inputs([topic], TEXT_SUFFIXES)))):
                 raise hwr.DatasetError(f"{topic}: this topic has no .txt files")
             yield from (Document(topic.name, hwr.read_text(file, hwr.DatasetError)) for file in files)
 

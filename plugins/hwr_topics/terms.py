@@ -18,9 +18,12 @@ Syllables: TypeAlias = Sequence[str]
 """A document. An empty string stands where punctuation keeps two syllables from being one word."""
 
 TOKEN = re.compile(r"[^\W_]+|[^\w\s]+")
+DIGIT = re.compile(r"\d")
 TONE = re.compile("[\u0300\u0301\u0303\u0309\u0323]")
 ID_BITS = 16
 """A term's key is its first syllable's number, shifted by this, plus its second's. Number 0 is no syllable."""
+LEAST_SPREAD = 5
+"""A number or a pair that is in fewer documents may be someone's telephone or name, so no model keeps it."""
 
 
 def syllables_of(text: str) -> list[str]:
@@ -58,13 +61,15 @@ class Vocabulary:
     def learn(cls, documents: Sequence[Syllables], terms: Terms, size: int) -> Self:
         """Keep the `size` terms that are in the most documents."""
         spread = Counter(chain.from_iterable(map(set, documents)))
-        del spread[""]
-        syllables = sorted(spread, key=lambda syllable: (-spread[syllable], syllable))[: (1 << ID_BITS) - 1]
+        common = (each for each, count in spread.items() if each and (count >= LEAST_SPREAD or not DIGIT.search(each)))
+        syllables = sorted(common, key=lambda syllable: (-spread[syllable], syllable))[: (1 << ID_BITS) - 1]
         numbers = _numbered(syllables)
+        if not numbers:
+            raise hwr.DatasetError("the documents have no words, only rare numbers")
         found = np.concatenate([_count(document, numbers)[0] for document in documents])
-        if terms == "syllables":
-            found = found[found % (1 << ID_BITS) == 0]
         keys, frequency = np.unique(found, return_counts=True)
+        allowed = (keys % (1 << ID_BITS) == 0) | ((frequency >= LEAST_SPREAD) & (terms == "words"))
+        keys, frequency = keys[allowed], frequency[allowed]
         kept = np.sort(np.argsort(-frequency, kind="stable")[:size])
         rarity = np.log((1 + len(documents)) / frequency[kept])  # 1 more, so that no term weighs nothing
         # No pair is commoner than its syllables, so those that no kept term uses are at the end.

@@ -70,3 +70,17 @@ def test_windows_gets_no_more_workers_than_it_allows(toy, monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     processes.Processes(recognizer, 128)
     assert asked == [61]
+
+
+@pytest.mark.parametrize("command", [("topics", "run"), ("sheet", "cut", "-o", "cut")])
+def test_other_commands_name_what_they_leave_out_too(toy, cli, save, command):
+    save("scans/3.tga", "c")
+    assert "3.tga" in cli(*command, "scans").stderr
+
+
+@pytest.mark.posix
+def test_a_pipe_in_a_folder_is_not_waited_for(toy, cli, save):
+    save("scans/1.png", "a")
+    os.mkfifo("scans/2.png")
+    result = cli("run", "-p", toy, "-j", 1, "scans")
+    assert result[:2] == (0, "a\n") and "2.png" in result.stderr

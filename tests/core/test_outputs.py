@@ -169,3 +169,11 @@ def test_a_signed_pdf_is_not_rewritten(toy, cli, save):
     refused = cli("run", "-p", toy, "-o", "out.pdf", "signed.pdf")
     assert refused.exit_code == 3 and "is signed" in refused.stderr and not Path("out.pdf").exists()
     assert cli("run", "-p", toy, "-o", "out.pdf", "unsigned.pdf").exit_code == 0
+
+
+@pytest.mark.parametrize("name", ["letter.txt", "letter.PNG.txt"])
+def test_a_transcript_beside_its_scan_stays_even_if_it_is_named(toy, cli, save, name):
+    command = ("run", "-p", toy, "-o", name, save("letter.PNG", "a"))
+    assert [cli(*command).exit_code for _ in range(2)] == [0, 0]
+    Path(name).write_text("corrected")
+    assert cli(*command).exit_code == 2 and Path(name).read_text() == "corrected"

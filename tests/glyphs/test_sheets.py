@@ -135,7 +135,8 @@ def test_each_bad_picture_is_named_and_the_others_are_cut(filled, cli, tmp_path)
             "smudged.png: the sheet's QR",
             "two.png: there is more",
         ]
-        assert all(cause in line for cause, line in zip([*causes, "z.png"], result.stderr.splitlines(), strict=True))
+        said = [line for line in result.stderr.splitlines() if "labels.tsv" not in line]
+        assert all(cause in line for cause, line in zip([*causes, "z.png"], said, strict=True))
     assert len(hwr.read_dataset(tmp_path / "set")) == 30
 
 

@@ -75,7 +75,7 @@ def test_unicode_form_never_matters(text):
 def test_words_are_pairs_that_no_punctuation_parts():
     documents = [syllables_of("học sinh, giỏi")]
     assert len(Vocabulary.learn(documents, "syllables", 99)) == 3
-    assert len(Vocabulary.learn(documents, "words", 99)) == 4
+    assert len(Vocabulary.learn(documents * 5, "words", 99)) == 4
 
 
 @pytest.mark.parametrize(
@@ -232,3 +232,10 @@ def test_the_shipped_model_sorts_real_news_and_knows_how_sure_it_is():
     accuracy = np.mean([topic == label for topic, (label, _) in zip(topics, documents, strict=True)])
     assert accuracy >= 0.93
     assert np.mean(confidences) == pytest.approx(accuracy, abs=0.02)
+
+
+def test_a_model_does_not_give_back_a_rare_name_or_number():
+    private = [Document("Bếp", "Trần Thị Xuyến 0912345678")] * 4
+    terms = Vocabulary(train([*corpus(0), *private]).model.state("topics.terms"))
+    counts = [len(terms.weigh(syllables_of(text), "tf").columns) for text in ("0912345678", "Thị Xuyến", "hôm nay")]
+    assert counts == [0, 2, 3]  # two syllables, and then two with their pair

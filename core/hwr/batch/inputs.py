@@ -10,11 +10,10 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from hwr.errors import HwrError, InputError, UsageError
-from hwr.inputs.folders import OUTPUT_MARK, entries_below, is_input
+from hwr.inputs.folders import OUTPUT_MARK, entries_below, find_inputs
 from hwr.inputs.scans import Scan, scans_of
 
 STANDARD_INPUT = "-"
-_NAMED_AT_MOST = 8
 
 
 class Failure(Struct, frozen=True):
@@ -37,14 +36,8 @@ def list_inputs(paths: Sequence[str]) -> list[Input]:
         if path == STANDARD_INPUT or not os.path.isdir(path):
             inputs.append(Input(path, Path("stdin" if path == STANDARD_INPUT else Path(path).name)))
             continue
-        entries = [entry for entry in entries_below(Path(path)) if entry != Path(path)]
-        found = [Input(str(entry), entry.relative_to(path)) for entry in entries if is_input(entry)]
+        found = [Input(each, Path(each).relative_to(path)) for each in find_inputs([path]) if Path(each) != Path(path)]
         inputs += found or [Input(path, Path("_"))]  # an empty folder stays, to be named as a failure in its turn
-        if others := [entry for entry in entries if not is_input(entry)]:
-            one_of_each = {entry.suffix.lower(): entry.name for entry in reversed(others)}
-            names = ", ".join(sorted(one_of_each.values())[:_NAMED_AT_MOST])
-            count = f"{len(others)} other file{'s' * (len(others) > 1)}"
-            print(f"hwr: {path}: reading the images and PDFs; left out {count}, such as {names}", file=sys.stderr)
     return inputs
 
 

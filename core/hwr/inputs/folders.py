@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -14,20 +15,31 @@ IMAGE_SUFFIXES = frozenset(
 SCAN_SUFFIXES = IMAGE_SUFFIXES | {".pdf"}
 
 OUTPUT_MARK = ".hwr-output"
+_NAMED_AT_MOST = 8
 
 
-def find_inputs(paths: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
-    """The paths as given, with each folder replaced by the images and PDFs below it, in natural order."""
+def find_inputs(paths: Iterable[str | os.PathLike[str]], suffixes: frozenset[str] = SCAN_SUFFIXES) -> Iterator[str]:
+    """The paths as given, with each folder replaced by the images and PDFs below it, in natural order.
+
+    Its other files are counted on standard error.
+    """
     for path in paths:
-        if os.path.isdir(path):
-            yield from map(str, filter(is_input, entries_below(Path(path))))
-        else:
+        if not os.path.isdir(path):
             yield os.fspath(path)
+            continue
+        wanted = {entry: _is_input(entry, suffixes) for entry in entries_below(Path(path))}
+        if others := [entry for entry in wanted if not wanted[entry]]:
+            one_of_each = {entry.suffix.lower(): entry.name for entry in reversed(others)}
+            names = ", ".join(sorted(one_of_each.values())[:_NAMED_AT_MOST])
+            count = f"{len(others)} file{'s' * (len(others) > 1)}"
+            print(f"hwr: {path}: left out {count} of another kind, such as {names}", file=sys.stderr)
+        yield from (str(entry) for entry in wanted if wanted[entry])
 
 
-def is_input(entry: Path) -> bool:
-    """A folder that could not be listed counts, so that it is named as a failure in its turn."""
-    return entry.suffix.lower() in SCAN_SUFFIXES or os.path.isdir(entry)
+def _is_input(entry: Path, suffixes: frozenset[str]) -> bool:
+    """A folder that could not be listed counts, to be named as a failure in its turn. A pipe would never end."""
+    is_special = os.path.exists(entry) and not os.path.isfile(entry)
+    return os.path.isdir(entry) if is_special else entry.suffix.lower() in suffixes
 
 
 def files_below(folder: Path, suffixes: frozenset[str]) -> list[Path]:
