@@ -1,6 +1,6 @@
 """How well the default profiles read the test sets, as the table in docs/accuracy.md."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
@@ -9,6 +9,7 @@ import numpy as np
 import typer
 
 import hwr
+from benchmarks import print_row
 from hwr.learning.evaluation import Scores, spread
 
 _AS_WRITTEN = hwr.Scoring()
@@ -71,18 +72,14 @@ def _recognizer(profile: str, language: bool) -> hwr.Recognizer:
     return hwr.load(profile, settings=None if language else _WITHOUT_LANGUAGE)
 
 
-def _row(*cells: object) -> str:
-    return f"| {' | '.join(map(str, cells))} |"
-
-
-def _repeats(benchmark: Benchmark, samples: Sequence[hwr.Sample], scores: Scores, data: Path) -> Iterator[str]:
+def _repeats(benchmark: Benchmark, samples: Sequence[hwr.Sample], scores: Scores, data: Path) -> None:
     """VNOnDB's writers copied the same texts, so a reader can do well on it by heart."""
     paragraphs = " ".join(np.load(data / "vietnamese/vnondb-train.npz")["line_text"])
-    yield from (_row("VNOnDB lines", "samples", "CER", "without the language model"), _row(*["---"] * 4))
+    print_row(["VNOnDB lines", "samples", "CER", "without the language model"], is_header=True)
     unaided = benchmark.score(samples, language=False)
     for name, wanted in [("all", (True, False)), ("in a training text", (True,)), ("in none", (False,))]:
         parts = [[case for case in each.cases if (case.truth in paragraphs) in wanted] for each in (scores, unaided)]
-        yield _row(name, len(parts[0]), *(f"{Scores(cases, 0).cer:.2%}" for cases in parts))
+        print_row([name, len(parts[0]), *(f"{Scores(cases, 0).cer:.2%}" for cases in parts)])
 
 
 def main(
@@ -91,18 +88,19 @@ def main(
     only: Annotated[str, typer.Option(help="Score the sets whose path holds this.")] = "",
     limit: Annotated[int, typer.Option(help="The most samples of one set.")] = 100_000,
 ) -> None:
-    print(_row("set", "samples", "measure", "result"), _row(*["---"] * 4), sep="\n")
-    second_table: list[str] = []
+    print_row(["set", "samples", "measure", "result"], is_header=True)
+    repeated = None
     for benchmark in BENCHMARKS:
         if only not in benchmark.name:
             continue
         samples = spread(hwr.read_dataset(sets / benchmark.name), limit)
         figure = benchmark.figure(scores := benchmark.score(samples))
         name = benchmark.name + ", `--as glyph`" * (benchmark.level == "glyph")
-        print(_row(name, len(samples), benchmark.measure, f"{figure:.2%}"), flush=True)
+        print_row([name, len(samples), benchmark.measure, f"{figure:.2%}"])
         if "vnondb-lines" in benchmark.name:
-            second_table = ["", *_repeats(benchmark, samples, scores, data)]
-    print(*second_table, sep="\n")
+            repeated = benchmark, samples, scores
+    if repeated:
+        _repeats(*repeated, data)
 
 
 if __name__ == "__main__":

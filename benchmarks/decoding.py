@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 import hwr
+from benchmarks import print_row
 from benchmarks.accuracy import BENCHMARKS, REAL_PAGES
-from benchmarks.speed.measuring import print_row
 from hwr.learning.evaluation import Case, spread
 from hwr_imaging.chance import Random, pick
 from hwr_reader.decoding.calibration import held_out, judge

@@ -3,19 +3,20 @@
 python -m benchmarks.forms SETS [--forms 200] [--split test|validation]
 """
 
-import argparse
 import re
 import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
+import typer
 from rapidfuzz.distance import Levenshtein
 
 import hwr
+from benchmarks import print_row
 from benchmarks.paperwork import fitted, photographed, tick, write
 from hwr.forms import Form, FormReader, load_form
 from hwr_imaging.light import whiten_paper
@@ -131,22 +132,17 @@ def report(reader: FormReader, batch: Iterator[Copy]) -> None:
         if ticks := fields.pop(("student", 0), None):
             tally["wrong ticks"] += (ticks.value == "yes") != copy.ticked
         tally["empty fields with text"] += sum(bool(field.text) for field in fields.values())
-    print(f"{'field':12}{'characters':>11}{'CER alone':>11}{'on a form':>11}")
+    print_row(["field", "characters", "points of CER that the form adds"], is_header=True)
     for key in (*KINDS, "all"):
-        print(f"{key:12}{length[key]:11}{alone[key] / length[key]:11.2%}{on_form[key] / length[key]:11.2%}")
+        print_row([key, f"{length[key]:,}", f"{100 * (on_form[key] - alone[key]) / length[key]:+.2f}"])
     print(*(f"{key}: {count}" for key, count in tally.items()), f"{seconds / tally['forms']:.2f} s a page", sep="; ")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", type=Path)
-    parser.add_argument("--forms", type=int, default=200)
-    parser.add_argument("--split", choices=["test", "validation"], default="test")
-    options = parser.parse_args()
+def main(sets: Path, forms: int = 200, split: Literal["test", "validation"] = "test") -> None:
     cv2.setNumThreads(0)
     form = load_form(FORM)
-    report(FormReader(form), copies(form, options.sets, options.split, options.forms))
+    report(FormReader(form), copies(form, sets, split, forms))
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -9,9 +9,9 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 import hwr
+from benchmarks import print_row
 from benchmarks.accuracy import REAL_PAGES
 from benchmarks.speed import peers
-from benchmarks.speed.measuring import print_row
 
 CAUSES = ["missed or merged", "not in the label", "out of order", "misread"]
 _FITTING = 60

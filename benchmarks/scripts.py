@@ -12,8 +12,8 @@ import numpy as np
 import typer
 
 import hwr
+from benchmarks import print_row
 from benchmarks.accuracy import REAL_PAGES
-from benchmarks.speed.measuring import print_row
 from hwr.learning.evaluation import Case, spread
 from hwr_imaging.light import whiten_paper
 

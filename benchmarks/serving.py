@@ -3,7 +3,6 @@
 The time that the API adds to a line, the errors that 8 clients meet, and how fast a large batch opens.
 """
 
-import argparse
 import io
 import json
 import re
@@ -21,9 +20,11 @@ from tempfile import TemporaryDirectory
 from timeit import timeit
 from typing import Any, NamedTuple
 
+import typer
 from PIL import Image
 
 import hwr
+from benchmarks import print_row
 
 PAGE = Path(__file__).parents[1] / "examples/vietnamese.jpg"
 PROFILE = "vietnamese"
@@ -175,24 +176,22 @@ def opening(page: hwr.Page) -> Iterator[tuple[str, str]]:
         yield f"5,000 pages against 50, opened {when}", f"{large / small:.2f}× ({large:.2f} s, {small:.2f} s)"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=60, help="how long the clients run")
-    duration = parser.parse_args().seconds
+def main(seconds: float = 60) -> None:
+    """The clients run for so many seconds."""
     recognizer = hwr.load(PROFILE)
     page = recognizer.read(PAGE)
     with Image.open(PAGE) as picture:
         picture.crop(page.lines[-1].box).save(png := io.BytesIO(), "PNG")
     line = png.getvalue()
 
-    print("| figure | result |\n|---|---|")
+    print_row(["figure", "result"], is_header=True)
     with serving("--profile", PROFILE) as server:
-        print(f"| added to a line by the API | {added_to_a_line(server, recognizer, line)} |")
-        load = under_load(server, line, recognizer.read(line).text, duration)
-        print(f"| {CLIENTS} clients for {duration:g} s | {load} |")
-    for figure, result in opening(page):
-        print(f"| {figure} | {result} |")
+        print_row(["added to a line by the API", added_to_a_line(server, recognizer, line)])
+        load = under_load(server, line, recognizer.read(line).text, seconds)
+        print_row([f"{CLIENTS} clients for {seconds:g} s", load])
+    for row in opening(page):
+        print_row(row)
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -11,9 +11,9 @@ from unittest import mock
 import typer
 
 import hwr
+from benchmarks import print_row
 from benchmarks.accuracy import REAL_PAGES
 from benchmarks.score_sheets import FIRST_MARK, KINDS, NAME, ScoreSheet, Split, Writers, score_sheets
-from benchmarks.speed.measuring import print_row
 
 Grid = list[list[str]]
 FAULTS = ["in no cell", "missed", "misread", "invented"]

@@ -8,8 +8,8 @@ import typer
 from msgspec import structs
 
 import hwr
+from benchmarks import print_row
 from benchmarks.accuracy import REAL_PAGES
-from benchmarks.speed.measuring import print_row
 from hwr.learning.transcripts import paired
 
 TAUGHT = 4

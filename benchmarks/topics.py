@@ -6,13 +6,14 @@ import sys
 import tempfile
 import time
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
 import numpy as np
 import typer
 
+from benchmarks import print_row
 from hwr_topics.datasets import Document, read_documents
 from hwr_topics.evaluation import evaluate
 from hwr_topics.fitting import Space, fit, reduce
@@ -57,8 +58,10 @@ def headline(train: Path, test: Sequence[Document]) -> None:
             ],
             "on the first 40 syllables alone": [Document(label, " ".join(text.split()[:40])) for label, text in test],
         }
-        rows = [[name, f"{evaluate(model, documents).accuracy:.2%}"] for name, documents in variants.items()]
-    table(["the default", ""], [*rows, ["training", f"{seconds:.0f} s, {gigabytes:.1f} GB"]])
+        print_row(["the default", ""], is_header=True)
+        for name, documents in variants.items():
+            print_row([name, f"{evaluate(model, documents).accuracy:.2%}"])
+    print_row(["training", f"{seconds:.0f} s, {gigabytes:.1f} GB"])
 
 
 class Corpus:
@@ -83,24 +86,19 @@ class Corpus:
 
 
 def comparisons(corpus: Corpus) -> None:
-    usual, rows = Options(), []
+    usual = Options()
+    print_row(["terms", *get_args(Weight)], is_header=True)
     vocabularies = {terms: Vocabulary.learn(corpus.train, terms, usual.vocabulary) for terms in get_args(Terms)}
     for terms, vocabulary in vocabularies.items():
         parts = (corpus.weighed(vocabulary, weight) for weight in get_args(Weight))
-        rows.append([terms, *(corpus.accuracy(Space(train), test, len(vocabulary), "svm") for train, test in parts)])
-    table(["terms", *get_args(Weight)], rows)
+        print_row([terms, *(corpus.accuracy(Space(train), test, len(vocabulary), "svm") for train, test in parts)])
 
     train, test = corpus.weighed(vocabularies[usual.terms], usual.weight)
-    rows = []
+    print_row(["reducer", "dimensions", *(name + "*" * (name in SLOW) for name in get_args(Classifier))], True)
     for reducer in get_args(Reducer):
         space = reduce(train, corpus.labels, Options(reducer=reducer))
         figures = (corpus.accuracy(space, test, train.shape[1], classifier) for classifier in get_args(Classifier))
-        rows.append([reducer, f"{space.points.shape[1]:,}", *figures])
-    table(["reducer", "dimensions", *(name + "*" * (name in SLOW) for name in get_args(Classifier))], rows)
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print("\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)), end="\n\n", flush=True)
+        print_row([reducer, f"{space.points.shape[1]:,}", *figures])
 
 
 def main(

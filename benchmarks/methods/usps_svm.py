@@ -1,6 +1,7 @@
 """The thesis's features on USPS, and what the reduced set costs and saves."""
 
 import time
+import timeit
 from pathlib import Path
 
 import numpy as np
@@ -17,12 +18,7 @@ VECTORS = 200
 
 def seconds(predict, points):
     """The least of five runs, in processor time."""
-    times = []
-    for _ in range(5):
-        began = time.process_time()
-        predict(points)
-        times.append(time.process_time() - began)
-    return min(times)
+    return min(timeit.repeat(lambda: predict(points), timer=time.process_time, number=1))
 
 
 def report(sets: Path) -> str:

@@ -6,10 +6,11 @@ from pathlib import Path
 from rapidfuzz.distance import Levenshtein
 
 import hwr
+from benchmarks import print_row
 from benchmarks.serving import Client, serving
 from benchmarks.speed import peers
 from benchmarks.speed.cases import Case
-from benchmarks.speed.measuring import HWR, one_core, print_row, run, seconds
+from benchmarks.speed.measuring import HWR, one_core, run, seconds
 
 _BATCH_SECONDS = 2  # of reading in one command, so that its start-up counts for as little as in a real batch
 _MOST_FILES = 4000

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 import hwr
-from benchmarks.speed.measuring import HWR, one_core, print_row, run, seconds
+from benchmarks import print_row
+from benchmarks.speed.measuring import HWR, one_core, run, seconds
 from hwr.exports import FORMATS
 from hwr.learning.evaluation import spread
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -44,12 +44,3 @@ def one_core() -> Iterator[None]:
         yield
     finally:
         os.sched_setaffinity(0, cores)
-
-
-def print_row(cells: Sequence[object], is_header: bool = False) -> None:
-    """A row of a Markdown table."""
-    if is_header:
-        print()
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-    if is_header:
-        print("|---" * len(cells) + "|")

@@ -7,8 +7,9 @@ import pikepdf
 from PIL import Image
 
 import hwr
+from benchmarks import print_row
 from benchmarks.speed.cases import PHOTO_PIXELS, as_jpeg
-from benchmarks.speed.measuring import HWR, one_core, peak_megabytes, print_row, run, seconds
+from benchmarks.speed.measuring import HWR, one_core, peak_megabytes, run, seconds
 
 _READ = (HWR, "run", "--profile", "vietnamese")
 _COLD_STARTS = 15

@@ -1,20 +1,27 @@
-"""Draws digits-rodt.png and doorplate-odlltsa.png beside this file, from a font and the project's own example."""
+"""Draws the pictures beside this file, from fonts and the project's own example: python -m docs.methods.draw"""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import hwr
-from hwr.fonts import LATIN
+from hwr.fonts import LATIN, TIBETAN
 from hwr_digits.forest import ObliqueForestClassifier
 from hwr_digits.steps import Gist
 from hwr_doorplate.plates import Characters, Plates
+from hwr_imaging.glyphs.features import direction_planes
+from hwr_imaging.glyphs.ink import Components
+from hwr_imaging.glyphs.normalising import Normalise
+from hwr_tibetan.hilbert import along_curve, curve, smoothed
+from hwr_vietnamese.decomposing import dissect
 
 HERE = Path(__file__).parent
-HEIGHT, GAP = 220, 24
+HEIGHT, GAP, SIDE = 220, 24, 192
 NEAREST = Image.Resampling.NEAREST
-COLOURS = np.array([(31, 119, 180), (230, 126, 34), (44, 160, 44)])
+BLUE, ORANGE, GREEN = COLOURS = np.array([(31, 119, 180), (230, 126, 34), (44, 160, 44)])
 
 
 def save_panels(name: str, panels: dict[str, Image.Image]) -> None:
@@ -26,7 +33,7 @@ def save_panels(name: str, panels: dict[str, Image.Image]) -> None:
         place = (left + panel.width / 2, HEIGHT + 2 * GAP)
         ImageDraw.Draw(sheet).text(place, caption, "black", ImageFont.truetype(LATIN, 15), "mm")
         left += panel.width + GAP
-    sheet.quantize(128).save(HERE / name, optimize=True)
+    sheet.quantize(128, Image.Quantize.MEDIANCUT).save(HERE / name, optimize=True)
 
 
 def oblique_tree() -> Image.Image:
@@ -62,6 +69,41 @@ def doorplate_odlltsa() -> None:
     save_panels("doorplate-odlltsa.png", {"the best row of shapes": marked, "its characters": Image.fromarray(cut)})
 
 
+def _tinted(ink: hwr.Floats, colour: Sequence[int] = (0, 0, 0)) -> hwr.Grey:
+    return np.asarray(255 - ink[..., None] / max(ink.max(), 1e-6) * np.subtract(255, colour), np.uint8)
+
+
+def _square(font: Path, text: str, size: int) -> hwr.Floats:
+    ink = hwr.Typeface(font, text, SIDE).stamp(text)[0].ink / np.float32(255)
+    return Normalise(size=size, by="box", aspect="keep", margin=size // 12).redraw(ink)[0]
+
+
+def vietnamese() -> None:
+    panels = {}
+    for letter in "ĐẨỢậ":
+        pieces = Components.of(_square(LATIN, letter, SIDE))
+        roles = [np.isin(pieces.labels, numbers) for numbers in dissect(pieces)]
+        image = np.minimum.reduce([_tinted(*role) for role in zip(roles, (BLUE, ORANGE, GREEN), strict=True)])
+        names = [name for name, role in zip(("body", "marks", "dot"), roles, strict=True) if role.any()]
+        panels[f"{letter}: {' + '.join(names)}"] = Image.fromarray(image)
+    save_panels("vietnamese-svm.png", panels)
+
+
+def tibetan() -> None:
+    ink = _square(TIBETAN, "ཁ", 32)
+    path = cv2.resize(_tinted(ink, (190, 190, 190)), (SIDE, SIDE), interpolation=cv2.INTER_NEAREST)
+    cv2.polylines(path, [(curve(32)[:, ::-1] * 6 + 3).astype(np.int32)], False, BLUE.tolist())
+    by_rows = smoothed(ink.ravel(), 6).reshape(32, 32)
+    by_curve, runs = np.zeros_like(ink), np.zeros_like(ink)
+    by_curve[*curve(32).T] = smoothed(along_curve(ink), 6)
+    runs[*curve(32).T] = along_curve(direction_planes(ink[None])[0, 0]).reshape(-1, 16).sum(axis=1).repeat(16)
+    captions = "the curve of order 5", "smoothed along rows", "smoothed along the curve", "left edges, in runs of 16"
+    pictures = map(Image.fromarray, [path, _tinted(by_rows), _tinted(by_curve), _tinted(runs, ORANGE)])
+    save_panels("tibetan-hknn.png", dict(zip(captions, pictures, strict=True)))
+
+
 if __name__ == "__main__":
+    vietnamese()
+    tibetan()
     digits_rodt()
     doorplate_odlltsa()
