@@ -198,7 +198,14 @@ class Page(Struct, frozen=True, omit_defaults=True):
 
     @property
     def doubtful(self) -> bool:
-        return any(line.doubtful for line in self.lines) or any(field.doubtful for field in self.fields)
+        return any(self.doubts)
+
+    @property
+    def doubts(self) -> list[bool]:
+        """Whether each word is in doubt, and one more for each field that is so though its words are not."""
+        shown = {line.block for line in self.lines if line.doubtful}
+        words = [word.confidence < DOUBTFUL for line in self.lines for word in line.words]
+        return words + [True for block, field in enumerate(self.fields) if field.doubtful and block not in shown]
 
     def baseline_of(self, line: Line) -> tuple[Point, ...]:
         """In the direction of reading."""

@@ -6,9 +6,8 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from hwr.batch.inputs import Failure
 from hwr.batch.workers import Pending, Result, Workers, read_scans
-from hwr.errors import InputError, UsageError, needs_extra
+from hwr.errors import HwrError, InputError, UsageError, needs_extra
 from hwr.hooks.readers import Reader
 from hwr.inputs.scans import Scan
 
@@ -43,7 +42,7 @@ class Cluster(Workers):
             try:
                 results: list[Result] = future.result()
             except distributed.KilledWorker:
-                return [Failure(f"{scan.name}: every worker that tried it died") for scan in scans]
+                return [InputError(f"{scan.name}: every worker that tried it died") for scan in scans]
             except distributed.CancelledError as error:
                 raise UsageError("the connection to the Dask scheduler was lost") from error
             return results
@@ -54,12 +53,12 @@ class Cluster(Workers):
         self._client.close()
 
 
-def _detached(scan: Scan) -> Scan | Failure:
+def _detached(scan: Scan) -> Scan | HwrError:
     try:
         return scan.detached()
     except InputError as error:
-        return Failure(str(error))
+        return error
 
 
-def _read(reader: Reader, packed: list[Scan | Failure]) -> list[Result]:
-    return [item if isinstance(item, Failure) else read_scans(reader, [item])[0] for item in packed]
+def _read(reader: Reader, packed: list[Scan | HwrError]) -> list[Result]:
+    return [item if isinstance(item, HwrError) else read_scans(reader, [item])[0] for item in packed]

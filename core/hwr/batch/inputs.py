@@ -7,20 +7,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import Struct
-
 from hwr.errors import HwrError, InputError, UsageError
 from hwr.inputs.folders import OUTPUT_MARK, entries_below, find_inputs
 from hwr.inputs.scans import Scan, scans_of
 
 STANDARD_INPUT = "-"
-
-
-class Failure(Struct, frozen=True):
-    """An input, or a page of one, that could not be read."""
-
-    message: str
-    exit_code: int = InputError.exit_code
 
 
 class Input(NamedTuple):
@@ -63,7 +54,7 @@ def parse_pages(selection: str) -> list[range]:
     return ranges
 
 
-def pages_of(source: str, wanted: list[range] | None) -> Iterator[Scan | Failure]:
+def pages_of(source: str, wanted: list[range] | None) -> Iterator[Scan | HwrError]:
     try:
         if source != STANDARD_INPUT and os.path.isdir(source):
             locked = entries_below(Path(source)) == [Path(source)]
@@ -75,6 +66,6 @@ def pages_of(source: str, wanted: list[range] | None) -> Iterator[Scan | Failure
         if not chosen:
             raise InputError(f"{source}: --pages selects none of its {len(scans)} pages")
     except HwrError as error:
-        yield Failure(str(error), error.exit_code)
+        yield error
     else:
         yield from chosen

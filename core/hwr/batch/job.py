@@ -8,12 +8,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from hwr.batch.inputs import Failure, Input, pages_of
+from hwr.batch.inputs import Input, pages_of
 from hwr.batch.outputs import Folder, Writer
 from hwr.batch.reading import Item, read_in_order
 from hwr.batch.tally import Tally
 from hwr.batch.workers import Workers
-from hwr.errors import UsageError
+from hwr.errors import HwrError, UsageError
 from hwr.hooks.readers import Reader
 from hwr.inputs.scans import Scan
 from hwr.outputs import is_stream
@@ -60,7 +60,7 @@ class Job(Struct, kw_only=True):
             print(line, file=sys.stderr)
         return tally
 
-    def _pages(self, folder: Folder | None) -> Iterator[tuple[int, Scan | Failure]]:
+    def _pages(self, folder: Folder | None) -> Iterator[tuple[int, Scan | HwrError]]:
         for index, item in enumerate(self.inputs):
             pages = pages_of(item.source, self.pages)
             yield from zip(repeat(index), folder.admit(index, pages) if folder else pages)

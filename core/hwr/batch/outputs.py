@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from hwr.batch.inputs import Failure, Input
+from hwr.batch.inputs import Input
 from hwr.batch.reading import Item
 from hwr.errors import HwrError, InputError, UsageError
 from hwr.hooks.formats import Context, Format
@@ -67,13 +67,13 @@ class Folder:
         self._numbers: dict[str, Iterator[int]] = {}
         self._files = {(index, 0): self._claim(item.name) for index, item in enumerate(inputs)}
 
-    def admit(self, index: int, pages: Iterable[Scan | Failure]) -> Iterator[Scan | Failure]:
+    def admit(self, index: int, pages: Iterable[Scan | HwrError]) -> Iterator[Scan | HwrError]:
         """An input's pages, with a failure in place of those whose file may not be written, so that none is read."""
         for file, group in groupby(pages, lambda page: self._file(index, page)):
             try:
                 self._writer.protected.check(file, named=False)
             except HwrError as error:
-                yield Failure(str(error), error.exit_code)
+                yield error
             else:
                 yield from group
 
@@ -84,7 +84,7 @@ class Folder:
             except (InputError, UsageError) as error:
                 fail(error)
 
-    def _file(self, index: int, scan: Scan | Failure | None) -> Path:
+    def _file(self, index: int, scan: Scan | HwrError | None) -> Path:
         """The input's or, where each page of a document needs one, the page's."""
         page = scan.page if self._writer.format.one_page and isinstance(scan, Scan) and scan.pages > 1 else 0
         if (index, page) not in self._files:

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
-from hwr.batch.inputs import Failure
 from hwr.batch.workers import Pending, Result, Workers, read_scans
+from hwr.errors import InputError
 from hwr.hooks.readers import Reader
 from hwr.inputs.scans import Scan
 
@@ -53,7 +53,7 @@ class Processes(Workers):
             try:
                 return pool.submit(_read, [scan]).result()[0]
             except BrokenProcessPool:
-                return Failure(f"{scan.name}: the process that read it died, perhaps for lack of memory")
+                return InputError(f"{scan.name}: the process that read it died, perhaps for lack of memory")
 
 
 def _start(reader: Reader) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from hwr.batch.inputs import Failure
 from hwr.batch.workers import Pending, Result, Workers
+from hwr.errors import HwrError
 from hwr.inputs.scans import Scan
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Item(NamedTuple):
 
 
 def read_in_order(
-    pages: Iterable[tuple[int, Scan | Failure]], workers: Workers, journal: "Journal | None"
+    pages: Iterable[tuple[int, Scan | HwrError]], workers: Workers, journal: "Journal | None"
 ) -> Iterator[Item]:
     """Each page with its result. Only a few tasks are under way at a time, so memory does not grow with the batch."""
     items = (_looked_up(index, page, journal) for index, page in pages)
@@ -43,8 +43,8 @@ def read_in_order(
         yield from _finished(*under_way.popleft(), journal)
 
 
-def _looked_up(index: int, page: Scan | Failure, journal: "Journal | None") -> Item:
-    if isinstance(page, Failure):
+def _looked_up(index: int, page: Scan | HwrError, journal: "Journal | None") -> Item:
+    if isinstance(page, HwrError):
         return Item(index, None, page)
     if journal and (key := journal.key(page)):
         recalled = journal.recall(key)
@@ -80,6 +80,6 @@ def _finished(task: list[Item], pending: Pending, journal: "Journal | None") -> 
             yield item
             continue
         result = next(results)
-        if journal and item.key and not isinstance(result, Failure):
+        if journal and item.key and not isinstance(result, HwrError):
             journal.record(item.key, result)
         yield item._replace(result=result)

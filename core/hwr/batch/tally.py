@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from heapq import nlargest
 
-from hwr.batch.inputs import Failure
 from hwr.batch.reading import Item
 from hwr.errors import HwrError
-from hwr.results import DOUBTFUL, Page
+from hwr.results import Page
 
 _WORST = 3
 _TELLING, _MOST_DOUBTS = 20, 0.5
@@ -32,7 +31,7 @@ class Tally:
         for item in items:
             if isinstance(item.result, Page):
                 self.counts.update(read=1, recalled=int(item.recalled))
-                self._count_doubts(item.result, item.scan.name if item.scan else item.result.source)
+                self._count_doubts(item.result.doubts, item.scan.name if item.scan else item.result.source)
                 if item.scan and item.result.profile not in ("", self._chosen):  # named again only when it changes
                     self._chosen = item.result.profile
                     print(f"{item.scan.name}: read with the profile {self._chosen}", file=sys.stderr)
@@ -41,8 +40,8 @@ class Tally:
             progress(item)
             yield item
 
-    def fail(self, failure: Failure | HwrError) -> None:
-        print(f"hwr: {failure.message if isinstance(failure, Failure) else failure}", file=sys.stderr)
+    def fail(self, failure: HwrError) -> None:
+        print(f"hwr: {failure}", file=sys.stderr)
         self.counts["failed"] += 1
         self.exit_code = self.exit_code or failure.exit_code
 
@@ -54,9 +53,7 @@ class Tally:
         words, doubts = self.counts["words"], self.counts["doubts"]
         return [_UNSUITED] if words >= _TELLING and doubts > _MOST_DOUBTS * words else []
 
-    def _count_doubts(self, page: Page, name: str) -> None:
-        doubts = [word.confidence < DOUBTFUL for line in page.lines for word in line.words]
-        doubts += [True for field in page.fields if field.problem]
+    def _count_doubts(self, doubts: list[bool], name: str) -> None:
         self.counts.update(words=len(doubts), doubts=sum(doubts))
         if any(doubts):
             self._worst = nlargest(_WORST, [*self._worst, (sum(doubts) / len(doubts), name)])

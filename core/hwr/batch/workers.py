@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from hwr.batch.inputs import Failure
 from hwr.errors import HwrError, InputError, StepError
 from hwr.hooks.readers import Reader
 from hwr.inputs.scans import Scan
 from hwr.results import Page
 
-Result: TypeAlias = Page | Failure
+Result: TypeAlias = Page | HwrError
 Pending: TypeAlias = Callable[[], list[Result]]
 """Waits for the results of some pages."""
 
@@ -38,8 +37,9 @@ def _read(reader: Reader, scan: Scan) -> Result:
     try:
         return reader.read(scan)
     except (InputError, StepError) as error:
-        return Failure(str(error) if str(error).startswith(scan.source) else f"{scan.name}: {error}", error.exit_code)
+        kind = InputError if isinstance(error, InputError) else StepError  # a plugin's subclass may not pickle
+        return kind(str(error) if str(error).startswith(scan.source) else f"{scan.name}: {error}")
     except HwrError:
         raise  # a fault of the model or the settings, which every other page would meet too
     except Exception as error:  # one odd page must not end a batch of thousands
-        return Failure(f"{scan.name}: reading failed with {type(error).__name__}: {error}", HwrError.exit_code)
+        return StepError(f"{scan.name}: reading failed with {type(error).__name__}: {error}")
