@@ -1,8 +1,8 @@
-"""The profiles and forms that requests may name. A name is only ever looked up here, never used as a path."""
+"""The readers that requests may name. A name is only ever looked up here, never used as a path."""
 
 import os
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path, PureWindowsPath
@@ -22,7 +22,7 @@ class Readers:
 
     def __init__(
         self,
-        forms_folder: Path,
+        kept: Callable[[], Iterable[ReaderOption]],
         models_folder: Path,
         profiles: Sequence[str],
         model: Path | None,
@@ -30,7 +30,7 @@ class Readers:
     ) -> None:
         self.turns = threading.Semaphore(hwr.usable_cores())
         """Held while a page is read: more at once than there are cores would only take more memory."""
-        self._forms_folder, self.models_folder, self._model = forms_folder, models_folder, model
+        self._kept, self.models_folder, self._model = kept, models_folder, model
         self._given = {_name_of(option): option} if option else {}
         self._profiles = {name: name for name in hwr.profile_names()}
         self._recognizers: dict[str, hwr.Recognizer] = {}
@@ -68,9 +68,8 @@ class Readers:
 
     @property
     def others(self) -> dict[str, ReaderOption]:
-        """The readers that are not profiles: the forms drawn here, and the one given on the command line."""
-        drawn = [("form", str(path)) for path in sorted(self._forms_folder.glob("*.toml"))]
-        return {_name_of(option): option for option in drawn} | self._given
+        """Those of the `readers` hook: any that the workspace keeps, and the one given on the command line."""
+        return {_name_of(option): option for option in self._kept()} | self._given
 
     def recognizer(self, name: str) -> hwr.Recognizer:
         if name not in self._profiles and name not in self._taught:
@@ -144,7 +143,7 @@ class Readers:
         return self._profiles.get(name) or self._taught.get(name, name)
 
     def _register(self, profile: str) -> str:
-        """A profile from the command line or a form's file, which may be a path, goes by its stem."""
+        """A profile from the command line or another reader, which may be a path, goes by its stem."""
         self._profiles.setdefault(name := self._short(profile), profile)
         return name
 

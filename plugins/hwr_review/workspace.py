@@ -25,7 +25,7 @@ class Workspace:
     ) -> None:
         self.folder = folder.absolute()
         self.forms = self.folder / "forms"
-        self.readers = Readers(self.forms, self.folder / "models", profiles, model, option)
+        self.readers = Readers(self._drawn_forms, self.folder / "models", profiles, model, option)
         _make_private(self.folder)
         self.store = Store(self.folder / "review.sqlite")
         self.pictures = Pictures(self.folder, self.store)
@@ -34,6 +34,10 @@ class Workspace:
         self.history = History(self.store, self.lessons)
         self.jobs = Jobs()
         self.lessons.catch_up()
+
+    def _drawn_forms(self) -> list[ReaderOption]:
+        """What the page's designer has saved, as the option that reads with each."""
+        return [("form", str(path)) for path in sorted(self.forms.glob("*.toml"))]
 
     def editor(self, author: Author) -> Editor:
         return Editor(self.store, self.history, self.pictures, self.readers, author)
