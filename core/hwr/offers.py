@@ -1,15 +1,27 @@
-"""Loads an offer of any hook in full, to find out whether it works."""
+"""Loads all that a plugin offers, to find out whether it works."""
 
+from collections.abc import Iterator
 from pkgutil import resolve_name
 
-from hwr.errors import PluginError
+from hwr.errors import HwrError, PluginError
 from hwr.hooks import plugins
 from hwr.hooks.formats import Format
 from hwr.hooks.readers import ReaderOption
 from hwr.steps.chain import step_class
 
 
-def load_offer(plugin: plugins.Plugin, hook: str, name: str) -> None:
+def problems_of(plugin: plugins.Plugin) -> Iterator[str]:
+    if plugin.problem:
+        yield plugin.problem
+    for hook, offers in plugin.offers.items():
+        for name in offers:
+            try:
+                _load(plugin, hook, name)
+            except HwrError as error:
+                yield str(error)
+
+
+def _load(plugin: plugins.Plugin, hook: str, name: str) -> None:
     if hook in plugins.STAGES:
         step_class(hook, f"{plugin.name}.{name}")
     elif hook != "currencies":

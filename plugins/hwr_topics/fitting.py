@@ -11,7 +11,6 @@ from sklearn.svm import SVC, LinearSVC
 
 import hwr
 from hwr_topics.options import Classifier, Options
-from hwr_topics.projection import project
 from hwr_topics.reducers import Centroid, LdaGsvd, OrthogonalCentroid, centroids_of
 from hwr_topics.scoring import KERNELS, stored_examples
 
@@ -41,7 +40,7 @@ def reduce(matrix: Any, labels: NDArray[np.intp], options: Options) -> Space:
         "lda-gsvd": LdaGsvd(tol=LDA_TOLERANCE),
     }
     components = reducers[options.reducer].fit(matrix, labels).components_
-    points = project(matrix, components)
+    points = matrix @ components.T
     # The reducers' scales differ a thousandfold. At the terms' spread, one cost and one kernel width suit them all.
     spread = np.sqrt(points.var(axis=0).sum()) or 1
     return Space(points / spread, components / spread)

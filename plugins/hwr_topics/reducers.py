@@ -14,7 +14,6 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import hwr
-from hwr_topics.projection import project
 
 ACCEPTED = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 MOST_ITERATIONS = 10_000
@@ -36,7 +35,7 @@ class _Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     def transform(self, X: Any) -> hwr.Floats:
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, **ACCEPTED)
-        return project(X, self.components_.astype(X.dtype, copy=False))
+        return np.asarray(X @ self.components_.T.astype(X.dtype, copy=False))
 
     def _directions(self, X: Any, members: hwr.Floats) -> hwr.Floats:
         """A column for each output."""

@@ -7,7 +7,6 @@ import numpy as np
 from msgspec import Meta
 
 import hwr
-from hwr_topics.projection import project
 
 
 class _Reducer(hwr.Extractor):
@@ -18,7 +17,7 @@ class _Reducer(hwr.Extractor):
         self.state = {"components": np.ascontiguousarray(components, np.float32)}
 
     def extract(self, batch: hwr.Floats) -> hwr.Floats:
-        return project(batch, self.state["components"])
+        return np.asarray(batch @ self.state["components"].T)
 
     def _estimator(self, features: int, seed: int) -> Any:
         raise NotImplementedError

@@ -1,6 +1,5 @@
 """The two kinds of feature in Phạm Anh Phương's thesis: ZPC and TransformFeature."""
 
-import math
 from collections.abc import Sequence
 from functools import cache
 from typing import Annotated
@@ -53,18 +52,6 @@ def transform(ink: Floats) -> Floats:
         levels.append(np.stack([first + second, second + third, fourth], axis=2).reshape(len(ink), -1))
         sums = first + second + third + fourth
     return np.concatenate([sums, *reversed(levels)], axis=1)
-
-
-def invert(values: Floats) -> Floats:
-    """The images that `transform` took these from."""
-    sums = values[:, :1]
-    while (blocks := sums.shape[1]) < values.shape[1]:
-        top, right, fourth = (values[:, blocks + offset : 4 * blocks : 3] for offset in range(3))
-        third = sums - top - fourth
-        second = right - third
-        sums = np.stack([top - second, second, third, fourth], axis=2).reshape(len(values), -1)
-    side = math.isqrt(values.shape[1])
-    return sums[:, np.argsort(_quadtree_order(side))].reshape(-1, side, side)
 
 
 @cache

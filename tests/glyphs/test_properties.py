@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from hwr_tibetan.hilbert import along_curve, curve
-from hwr_vietnamese.features import invert, projections, transform, zone_sums
+from hwr_vietnamese.features import projections, transform, zone_sums
 from hwr_vietnamese.letters import CAPITALS, LETTERS, put_together, take_apart
 
 unshrunk = settings(phases=[Phase.generate], report_multiple_bugs=False)
@@ -18,6 +18,23 @@ sides = st.sampled_from([2, 4, 8, 16, 32])
 
 def images(sides):
     return sides.flatmap(lambda side: arrays(float, (1, side, side), elements=st.integers(0, 255)))
+
+
+def invert(values):
+    """Block by block, from the whole square down to its pixels."""
+    sums = values[0, :1]
+    while (blocks := len(sums)) < values.shape[1]:
+        top, right, fourth = values[0, blocks : 4 * blocks].reshape(-1, 3).T
+        third = sums - top - fourth
+        sums = np.column_stack([top - right + third, right - third, third, fourth]).ravel()
+    return squared(sums)[None]
+
+
+def squared(leaves):
+    if len(leaves) == 1:
+        return leaves[None]
+    first, second, third, fourth = map(squared, np.split(leaves, 4))
+    return np.block([[first, second], [fourth, third]])
 
 
 def transform_is_undone_by_its_inverse(transform):

@@ -81,10 +81,10 @@ def ignore_the_scatter(patch):
 
 
 def centre_only_dense_rows(patch):
-    def broken(samples, components):
-        return (samples if sparse.issparse(samples) else samples - samples.mean(axis=0)) @ components.T
+    def broken(self, samples):
+        return (samples if sparse.issparse(samples) else samples - samples.mean(axis=0)) @ self.components_.T
 
-    patch.setattr(reducers, "project", broken)
+    patch.setattr(reducers._Reducer, "transform", broken)
 
 
 BREAKS = {

@@ -30,12 +30,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
             os.environ.setdefault(variable, "1")
     try:
         application(arguments[0] if arguments else None)(arguments, prog_name="hwr")
-    except HwrError as error:
+    except (HwrError, OSError) as error:
         print(f"hwr: {error}", file=sys.stderr)
-        sys.exit(error.exit_code)
-    except OSError as error:
-        print(f"hwr: {error}", file=sys.stderr)
-        sys.exit(OutputError.exit_code)
+        sys.exit(error.exit_code if isinstance(error, HwrError) else OutputError.exit_code)
 
 
 def application(wanted: str | None = None) -> Any:

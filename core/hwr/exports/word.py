@@ -4,6 +4,7 @@ import unicodedata
 import uuid
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from io import BytesIO
 from itertools import groupby
 from typing import Any, BinaryIO, NamedTuple
 
@@ -27,7 +28,6 @@ from hwr import fonts
 from hwr.exports.documents import Document, Grid
 from hwr.exports.markup import VERSION, legal_text
 from hwr.exports.paragraphs import Paragraph
-from hwr.exports.scratch import assembled
 from hwr.hooks.formats import Context
 from hwr.results import DOUBTFUL, Page
 from hwr.text.readings import UNREADABLE
@@ -51,8 +51,8 @@ def write_docx(pages: Iterable[Page], out: BinaryIO, context: Context) -> None:
     writer = _Writer(context.language)
     for page in pages:
         writer.add(page)
-    with assembled(out) as path:
-        writer.finished().save(str(path))
+    writer.finished().save(archive := BytesIO())  # `out` may be a pipe
+    out.write(archive.getvalue())
 
 
 class _Writer:

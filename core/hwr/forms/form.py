@@ -17,6 +17,7 @@ from hwr.pictures.arrays import Grey
 from hwr.results import Box, Column
 from hwr.steps.options import convert_table
 from hwr.text.files import read_text, read_toml
+from hwr.text.tidying import tidy
 
 _TYPES = ("text", "date", "amount", "id", "tick", "table")
 
@@ -162,8 +163,7 @@ class _Loader(Struct, frozen=True):
             profile = str(self._file(profile))
         lexicon = None
         if answer.lexicon:
-            entries = (line.split() for line in read_text(self._file(answer.lexicon)).splitlines())
-            lexicon = tuple(" ".join(words) for words in entries if words)
+            lexicon = tuple(tidy(read_text(self._file(answer.lexicon))).splitlines())
             if not lexicon:
                 raise ValueError(f"the lexicon {answer.lexicon} is empty")
         return Rules(profile, answer.allow, answer.pattern, lexicon, answer.lines, in_cells=bool(answer.cells))

@@ -42,4 +42,4 @@ def _sheets(small: Region) -> Iterator[np.ndarray]:
 
 
 def corners_of(box: Box) -> np.ndarray:
-    return np.array([[0, 0], [box.width, 0], [box.width, box.height], [0, box.height]], np.float32)
+    return np.array(box.corners, np.float32)

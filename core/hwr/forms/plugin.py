@@ -4,7 +4,7 @@ import hwr
 
 HWR_API = 1
 
-FORM = hwr.ReaderOption("hwr.forms.opening:open_form", "FILE.toml", "Read the fields of this form.")
+FORM = hwr.ReaderOption("hwr.forms.reader:open_form", "FILE.toml", "Read the fields of this form.")
 
 
 @hwr.hookimpl

@@ -11,7 +11,7 @@ from msgspec import structs
 
 from hwr.errors import InputError, ProfileError, UsageError
 from hwr.forms.answers import Answer, TextReader, read_tick
-from hwr.forms.form import Form, Slot
+from hwr.forms.form import Form, Slot, load_form
 from hwr.forms.scaling import FULL_SIZE
 from hwr.forms.sides import Side, Written, recognise
 from hwr.hooks.readers import Reader
@@ -94,6 +94,18 @@ class FormReader(Reader):
             return TextReader(slot.column, slot.rules, self._recognizers[slot.rules.profile], len(slot.parts) > 1)
         except (ProfileError, UsageError) as cause:
             raise ProfileError(f"{self.form.origin}: fields.{slot.column.name}: {cause}") from cause
+
+
+def open_form(path: str, recognizer: Recognizer | None) -> FormReader:
+    """`recognizer` reads the fields that name no profile, and those that name the one its model was taught from."""
+    form = load_form(path)
+    origin = recognizer and recognizer.model and recognizer.model.card.get("taught_from")
+
+    def handed_over(slot: Slot) -> Slot:
+        is_taught = slot.rules.profile and Path(slot.rules.profile).stem.lower() == str(origin).lower()
+        return structs.replace(slot, rules=structs.replace(slot.rules, profile=None)) if origin and is_taught else slot
+
+    return FormReader(structs.replace(form, slots=tuple(map(handed_over, form.slots))), recognizer)
 
 
 def _written_slots(form: Form) -> list[Slot]:

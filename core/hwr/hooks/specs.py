@@ -20,58 +20,48 @@ hookspec = pluggy.HookspecMarker("hwr")
 @hookspec
 def preprocess() -> Offers:
     """`Preprocessor` classes: page to page."""
-    raise NotImplementedError
 
 
 @hookspec
 def segment() -> Offers:
     """`Segmenter` classes: a region to the regions inside it."""
-    raise NotImplementedError
 
 
 @hookspec
 def extract() -> Offers:
     """`Extractor` classes: regions or features to features."""
-    raise NotImplementedError
 
 
 @hookspec
 def classify() -> Offers:
     """`Classifier` classes: features to readings."""
-    raise NotImplementedError
 
 
 @hookspec
 def profiles() -> Offers:
     """TOML files, each as `"package:file.toml"`."""
-    raise NotImplementedError
 
 
 @hookspec
 def commands() -> Offers:
     """Subcommands of `hwr`: a function with typer's annotations, or a `typer.Typer`. `hwr --help` imports them."""
-    raise NotImplementedError
 
 
 @hookspec
 def formats() -> Offers:
     """`Format` objects, for `--format NAME`. `hwr run` imports them."""
-    raise NotImplementedError
 
 
 @hookspec
 def readers() -> Offers:
     """`ReaderOption` objects, for `--NAME VALUE`. `hwr run` imports them."""
-    raise NotImplementedError
 
 
 @hookspec
 def fonts() -> Offers:
     """Fonts in which to show a script, each as `"package:file.ttf"`."""
-    raise NotImplementedError
 
 
 @hookspec
 def currencies() -> Offers:
     """Not references: what a script writes beside an amount, such as `"zł"`, and its ISO 4217 code."""
-    raise NotImplementedError

@@ -46,7 +46,7 @@ def paired(samples: Sequence[Sample], pipeline: Pipeline, guide: Pipeline | None
         survey = Survey(sample.region()) if may_be_page(sample) else None
         count = pipeline.find(survey) if survey else 1
         if not survey or (count <= 1 and "\n" not in sample.text):
-            kept.append(sample)
+            kept.append(structs.replace(sample, cut=survey.whole) if survey else sample)  # not to be decoded again
             continue
         cuts, texts = pipeline.cut(survey, range(count)), sample.text.split("\n")
         if guide:

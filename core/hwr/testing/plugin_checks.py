@@ -6,7 +6,7 @@ import sys
 from itertools import chain
 
 from hwr.hooks.plugins import STAGES, Plugin
-from hwr.offers import load_offer
+from hwr.offers import problems_of
 from hwr.steps.chain import step_class
 from hwr.testing.search import require
 
@@ -20,13 +20,10 @@ print(*sys.modules)
 
 
 def offers_load(plugin: Plugin) -> None:
-    plugin.require()
     for stage in STAGES:
         for name in plugin.offers[stage]:
             require(step_class(stage, f"{plugin.name}.{name}").__doc__, f"the step '{name}' has no docstring for help")
-    for hook, offers in plugin.offers.items():
-        for name in offers:
-            load_offer(plugin, hook, name)
+    require(not (problems := list(problems_of(plugin))), "; ".join(problems))
 
 
 def entry_point_is_light(plugin: Plugin) -> None:

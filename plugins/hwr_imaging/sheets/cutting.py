@@ -42,10 +42,6 @@ def cut_sheet(picture: Grey) -> list[Cell]:
     return [Cell(number, label, on_paper(written)) for number, label, written in cells if _is_written(written)]
 
 
-def _corners(box: Box) -> Floats:
-    return np.array(box.corners, np.float32)
-
-
 def _straighten(picture: Grey) -> Grey:
     if (shrink := LARGEST_SIDE / max(picture.shape)) < 1:
         size = np.ceil(np.multiply(picture.shape[::-1], shrink)).astype(int)
@@ -63,7 +59,7 @@ def _straighten(picture: Grey) -> Grey:
     if len(found) < len(layout.MARKERS) - 1:
         raise hwr.InputError(f"only {len(found)} of a sheet's 4 corner marks can be seen: show the whole sheet")
     seen = np.concatenate([outline[0] for _, outline in found])
-    printed = np.concatenate([_corners(layout.MARKERS[number]) for number, _ in found]) * SCALE - 0.5
+    printed = np.concatenate([layout.MARKERS[number].corners for number, _ in found]) * SCALE - 0.5
     move, _ = cv2.findHomography(seen, printed)
     size = layout.WIDTH * SCALE, layout.HEIGHT * SCALE
     return cv2.warpPerspective(picture, move, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
