@@ -72,3 +72,31 @@ def test_a_heading_and_a_column_of_words_are_left_alone():
 def test_a_column_of_scrawls_is_unreadable_but_for_what_is_plain():
     texts = [text for text, _ in settled(["Ký tên", {"Mhn": 0.2}, {"ah": 0.3}, {"Nul": 0.1}, {"Lk": 0.5}, "Lan"])]
     assert texts == ["Ký tên", *[hwr.UNREADABLE] * 4, "Lan"]
+
+
+@pytest.mark.parametrize(
+    ("readings", "text"),
+    [
+        ({"Lê công Minh": 0.4, "Lê Công Minh": 0.3}, "Lê Công Minh"),
+        ({"Lê. Minh": 0.5, "Lê Minh": 0.2}, "Lê Minh"),
+        ({"chuyển lớp": 0.6, "Chuyển Lớp": 0.01}, "chuyển lớp"),
+        ({"Lê văn Minh": 0.95, "Lê Văn Minh": 0.3}, "Lê văn Minh"),
+    ],
+)
+def test_a_cell_among_names_is_read_as_one_if_it_was_in_doubt(readings, text):
+    assert settled(["Trần Thị Hoa", "Phạm Thu Hà", "Nguyễn Nam", readings])[-1][0] == text
+
+
+@pytest.mark.parametrize(("readings", "text"), [({"15": 0.6, "5": 0.35}, "5"), ({"7": 0.99, "5": 0.001}, "7")])
+def test_a_column_that_counts_the_rows_mends_a_slip_but_may_skip(readings, text):
+    assert settled(["1", "2", "3", "4", readings])[-1][0] == text
+
+
+def test_a_mark_far_out_of_range_is_in_doubt():
+    text, sureness = settled([*MARKS, "95"])[-1]
+    assert (text, sureness < hwr.DOUBTFUL) == ("95", True)
+
+
+@pytest.mark.parametrize(("readings", "text"), [({"": 0.5, "8": 0.4}, "8"), ({"": 0.9}, hwr.UNREADABLE)])
+def test_a_written_cell_is_never_given_as_empty(readings, text):
+    assert settled([*MARKS, readings])[-1][0] == text

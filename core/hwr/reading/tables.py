@@ -1,4 +1,4 @@
-"""A table's column tells what its cells hold. Where most are numbers, dates or codes, the rest are read as such."""
+"""A table's column tells what its cells hold. Where most are numbers, dates, codes or names, so are the rest read."""
 
 import math
 import re
@@ -16,7 +16,7 @@ from hwr.text.readings import UNREADABLE, Symbol
 Respell: TypeAlias = Callable[[Spelt, Constraint | None], Spelt]
 _Seat: TypeAlias = tuple[int, int]
 
-_FEWEST, _MOST = 3, 0.55
+_FEWEST, _MOST = 2, 0.55
 """So many cells of a column, and this share of them, must be figures of a shape that recurs in the table."""
 _TICKS = frozenset("xXvV×+-–/")
 _OTHER_MARK = str.maketrans(".,", ",.")
@@ -27,6 +27,11 @@ _FOR_A_SLIP, _FOR_A_CHANGE = 0.02, 0.3
 _OVERRULING = 0.75 * DOUBTFUL
 _OUTSIZE = 2
 """A whole number that is so many times the column's upper quartile may have lost its decimal mark."""
+_NAME = r"\p{Lu}[\p{Ll}\p{M}]*( \p{Lu}[\p{Ll}\p{M}]*)*"
+_FOR_A_NAME = 0.15
+"""A reading as a name must have this share of the sureness of the free one."""
+_SEVERAL, _USUAL = 3, 0.65
+"""So many cells, and this share of a column, show that it counts the rows, or holds names or signatures."""
 _SCRAWLED, _LEGIBLE = 0.45, 0.75
 """A column whose usual cell is less sure than the first holds signatures, but for any that is surer than the second."""
 
@@ -38,9 +43,9 @@ def by_columns(spelt: Sequence[Spelt], respell: Respell) -> list[Spelt]:
         lines = list(run)
         counts = Counter(each.line.cell for each in lines)
         narrow = {(cell.row, cell.column) for cell in (table.cells if table else ()) if cell.column_span == 1}
-        alone = {seat: each for each in lines if (seat := each.line.cell) in narrow and counts[seat] == 1}
-        changes = dict(_changes({seat: each for seat, each in alone.items() if seat and _text(each)}, respell))
-        settled += [changes.get(each.line.cell or (-1, -1), each) for each in lines]
+        alone = {seat: each for each in lines if (seat := each.line.cell) and seat in narrow and counts[seat] == 1}
+        changes = dict(_changes(alone, respell))
+        settled += [_reported(changes.get(each.line.cell or (-1, -1), each)) for each in lines]
     return settled
 
 
@@ -55,22 +60,28 @@ def _changes(cells: Mapping[_Seat, Spelt], respell: Respell) -> Iterator[tuple[_
     for number, column in columns.items():
         texts = {seat: text for seat, text in column.items() if seat[0] >= body}
         if number in figures:
-            for seat, pattern in _misfits(texts, figures[number]):
-                yield seat, _surer(cells[seat], respell(cells[seat], constrain(pattern=pattern)))
-        elif len(texts) >= _FEWEST and median(_legibility(cells[seat]) for seat in texts) < _SCRAWLED:
+            due = dict(_miscounts(texts))
+            for seat, pattern in (dict(_misfits(texts, figures[number])) | due).items():
+                read = _surer(cells[seat], respell(cells[seat], constrain(pattern=pattern)))
+                is_outsize = read is cells[seat] and seat not in due and _shape(texts[seat]) in figures[number]
+                yield seat, _doubted(read) if is_outsize else read
+        elif len(texts) >= _SEVERAL and median(_legibility(cells[seat]) for seat in texts) < _SCRAWLED:
             yield from ((seat, _unreadable(cells[seat])) for seat in texts if _legibility(cells[seat]) < _LEGIBLE)
+        elif (name := constrain(pattern=_NAME)) and _are_names(texts):
+            misfits = (seat for seat, text in texts.items() if not name.matches(text))
+            yield from ((seat, _as_name(cells[seat], respell(cells[seat], name))) for seat in misfits)
 
 
 def _recurring(texts: Sequence[str]) -> set[str]:
-    """The shapes of a table's figures. One that a far commoner one is taken for, as 8.5 for 8,5, is left out."""
+    """The shapes of a table's figures. A rare slip for a common one, as 8.5 or 8,5. for 8,5, is left out."""
     counts = Counter(_shape(text) for text in texts if _is_figure(text))
-    twins = {shape: counts[shape.translate(_OTHER_MARK)] for shape in counts}
+    twins = {shape: max(counts[shape.translate(_OTHER_MARK)], counts[shape.rstrip(".,")]) for shape in counts}
     return {shape for shape, count in counts.items() if count > max(1, twins[shape] / 4)}
 
 
 def _shapes_of(column: Mapping[_Seat, str], known: set[str]) -> set[str]:
     """Empty unless it is a column of figures. Its heading and its ticks have no say."""
-    shapes = [_shape(text) for text in column.values() if text not in _TICKS]
+    shapes = [_shape(text) for text in column.values() if text and text not in _TICKS]
     twins = (shape if shape in known else shape.translate(_OTHER_MARK) for shape in shapes)
     usual = [shape for shape in twins if shape in known]
     return set(usual) if len(usual) >= max(_FEWEST, _MOST * (len(shapes) - 1)) else set()
@@ -98,6 +109,26 @@ def _misfits(texts: Mapping[_Seat, str], shapes: set[str]) -> Iterator[tuple[_Se
             yield seat, _pattern(decimals)
 
 
+def _miscounts(texts: Mapping[_Seat, str]) -> Iterator[tuple[_Seat, str]]:
+    """In a column that counts the rows, each cell that is out of step, with the number that is due there."""
+    starts = Counter(int(text) - seat[0] for seat, text in texts.items() if re.fullmatch(r"[1-9][0-9]{0,3}", text))
+    for start, count in starts.most_common(1):
+        if count >= max(_SEVERAL, _USUAL * len(texts)):
+            due = {seat: str(start + seat[0]) for seat in texts if start + seat[0] > 0}
+            yield from ((seat, number) for seat, number in due.items() if texts[seat].lstrip("0") != number)
+
+
+def _are_names(texts: Mapping[_Seat, str]) -> bool:
+    initials = [word[0] for text in texts.values() for word in text.split()]
+    return len(texts) >= _SEVERAL and sum(map(str.isupper, initials)) >= _USUAL * len(initials)
+
+
+def _as_name(free: Spelt, held: Spelt) -> Spelt:
+    if _sureness(free) >= DOUBTFUL or UNREADABLE in _text(free) + _text(held) or not _text(held):
+        return free
+    return held if _sureness(held) >= _FOR_A_NAME * _sureness(free) else free
+
+
 def _surer(free: Spelt, held: Spelt) -> Spelt:
     """The reading that was `held` to the column's shapes, unless they had to be forced on the ink."""
     text = _text(free)
@@ -105,14 +136,21 @@ def _surer(free: Spelt, held: Spelt) -> Spelt:
     is_slip = len(text) == len(_text(held)) and len(slips) == 1 and text not in _TICKS
     is_slip = is_slip and (slips[0].isalpha() or _sureness(free) < DOUBTFUL)
     least = _FOR_A_SLIP if is_slip or text == re.sub(r"[.,]", "", _text(held)) else _FOR_A_CHANGE
-    if re.fullmatch(_DECIMAL, text) and text.translate(_OTHER_MARK) == _text(held):
+    if _text(held) in (text.rstrip(".,"), re.fullmatch(_DECIMAL, text) and text.translate(_OTHER_MARK)):
         least = 0.0
     if not _text(held) or UNREADABLE in _text(held) or _sureness(held) < least:
         return free
-    if _sureness(free) < DOUBTFUL:
-        return held
-    first, *others = held.symbols
-    return held._replace(symbols=[first._replace(confidence=first.confidence * _OVERRULING), *others])
+    return held if _sureness(free) < DOUBTFUL else _doubted(held)
+
+
+def _doubted(spelt: Spelt) -> Spelt:
+    first, *others = spelt.symbols
+    return spelt._replace(symbols=[first._replace(confidence=first.confidence * _OVERRULING), *others])
+
+
+def _reported(spelt: Spelt) -> Spelt:
+    """A cell that is surely written in must not pass for an empty one."""
+    return _unreadable(spelt) if spelt.line.cell and not (_text(spelt) or spelt.line.least_confidence) else spelt
 
 
 def _unreadable(scrawl: Spelt) -> Spelt:
