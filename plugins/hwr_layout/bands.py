@@ -89,31 +89,40 @@ def _darkness(grey: Grey, line_height: float) -> Grey:
 def _erase(ink: Grey, fence: Fence, line_height: float) -> None:
     """The `fence` is in the band's pixels. What is not well within it goes too, unless it hangs on the line."""
     paper, reach = int(np.quantile(ink[::2, ::2], 0.4)), round(_WALL * line_height)
-    is_own = np.ones(ink.shape, bool)
+    is_own, strips = np.ones(ink.shape, bool), []
     for side, outward, is_upright in zip(fence, (-1, 1, -1, 1), (False, False, True, True), strict=True):
         if side is not None:
-            shades, own, path = (ink.T, is_own.T, swapped(side)) if is_upright else (ink, is_own, side)
-            ys = np.rint(np.interp(range(shades.shape[1]), path.real, path.imag)).astype(int)
-            if ys.max() > -reach and ys.min() < len(shades) + reach:
-                near = (ys + np.arange(-reach, reach + 1)[:, None]).clip(0, len(shades) - 1), np.arange(len(ys))
-                shades[near] = _without_rule(shades[near], paper, line_height)
-            own &= outward * (np.arange(len(shades))[:, None] - ys) < -reach
+            own, path = (is_own.T, swapped(side)) if is_upright else (is_own, side)
+            ys = np.rint(np.interp(range(len(own.T)), path.real, path.imag)).astype(int)
+            if ys.max() > -reach and ys.min() < len(own) + reach:
+                near = (ys + np.arange(-reach, reach + 1)[:, None]).clip(0, len(own) - 1), np.arange(len(ys))
+                strips.append(near[::-1] if is_upright else near)
+            own &= outward * (np.arange(len(own))[:, None] - ys) < -reach
+    # A wall is told by its length, which erasing another would cut. Nor may it pass for a stroke across that one.
+    walled = ink.copy()
+    for near in strips:
+        ink[near] = np.minimum(ink[near], _without_rule(walled[near], paper, line_height))
+    for near, bridges in [(near, _bridged(ink[near])) for near in strips]:
+        ink[near] = np.maximum(ink[near], np.minimum(walled[near], bridges.clip(paper)))
     is_ink = ink > paper + _SOLID * (int(ink[is_own].max(initial=paper)) - paper)
     count, labels = cv2.connectedComponents(is_ink.view(np.uint8))
     margin = round(_OVERSHOOT * line_height)
-    is_own[reach:-reach, margin:-margin] = True
+    is_own[reach : -reach // 3, margin:-margin] = True  # a comma may hang through the floor
     hangs = np.bincount(labels[is_own & is_ink], minlength=count) > _HANGING * np.bincount(labels.ravel())
     ink[~is_own & (cv2.dilate(hangs.take(labels.astype(int)).view(np.uint8), np.ones((5, 5), np.uint8)) == 0)] = paper
 
 
 def _without_rule(strip: Grey, paper: int, line_height: float) -> Grey:
-    """It runs along the strip. A stroke that crosses it stays whole."""
+    """It runs along the strip."""
     thick, long = np.ones((3, 1), np.uint8), np.ones((1, round(_STRAIGHT * line_height) | 1), np.uint8)
     rule = cv2.morphologyEx(cv2.dilate(strip, thick), cv2.MORPH_OPEN, long)
-    rest = cv2.addWeighted(strip, 1, rule, -1.3, 1.3 * paper)
-    edges = ((len(strip) // 2,) * 2, (0, 0))
-    bridged = cv2.morphologyEx(np.pad(rest, edges), cv2.MORPH_CLOSE, np.ones((len(strip) * 2 // 3 | 1, 1), np.uint8))
-    return cv2.min(strip, bridged[len(strip) // 2 :][: len(strip)].clip(paper))
+    return cv2.addWeighted(strip, 1, rule, -1.3, 1.3 * paper)
+
+
+def _bridged(strip: Grey) -> Grey:
+    """With each stroke that crossed the rule made whole again."""
+    padded, span = np.pad(strip, ((len(strip) // 2,) * 2, (0, 0))), np.ones((len(strip) * 2 // 3 | 1, 1), np.uint8)
+    return cv2.morphologyEx(padded, cv2.MORPH_CLOSE, span)[len(strip) // 2 :][: len(strip)]
 
 
 def stretched(ink: Grey, line_height: float) -> Grey:

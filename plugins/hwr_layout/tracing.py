@@ -59,7 +59,7 @@ def _traced(view: Grey, origin: complex, frame: Frame, scale: float) -> Sight:
         points = own.own(frame.in_picture(origin + core.path / scale))
         lines.append(core._replace(points=points, height=core.height / scale, frame=own))
     hints = [Centreline(origin + ends / scale, SMALL / scale, frame) for ends in _streaks(logits, features)]
-    return Sight(lines, TableMaps(features[..., 4:], frame, origin, scale), hints)
+    return Sight(lines, TableMaps(view, logits, features[..., 4:], frame, origin, scale), hints)
 
 
 def _streaks(logits: Floats, features: Floats) -> Iterator[Points]:

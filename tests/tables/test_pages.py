@@ -86,6 +86,29 @@ def test_writing_that_crosses_a_wall_is_read_whole():
     assert grids_of(read(np.array(picture))) == [ROWS]
 
 
+@pytest.mark.parametrize("ruling", ["ruled", "squared"])
+def test_the_ruling_of_the_paper_does_not_divide_large_cells(ruling):
+    rows = [["Tên", "Toán", "Văn"], ["Nam", "8", "7"], ["Hoa", "10", "9"]]
+    picture = Image.new("L", (900, 660))
+    pen, font = ImageDraw.Draw(picture), ImageFont.truetype(LATIN, 28)
+    for step in range(4):
+        pen.line((120, 120 + 140 * step, 780, 124 + 140 * step), 200, 3)
+        pen.line((120 + 220 * step, 120, 117 + 220 * step, 544), 200, 3)
+    for row, column in np.ndindex(3, 3):
+        pen.text((230 + 220 * column, 190 + 140 * row), rows[row][column], 255, font, anchor="mm")
+    rng = np.random.default_rng(0)
+    paper = on_paper(rng, np.array(picture), ruling, pitch=47 * (1 + (ruling == "squared")))
+    [grid] = grids_of(load("vietnamese").read(photographed(rng, paper, angle=2)))
+    assert np.shape(grid) == (3, 3)
+    assert [row[0] for row in grid] == ["Tên", "Nam", "Hoa"]
+
+
+def test_a_wide_column_keeps_its_far_wall():
+    ink = np.pad(drawn(), ((0, 0), (0, 500)))
+    ink[[y + step for y in YS for step in (0, 1)], XS[-1] : 1240] = ink[YS[0] : YS[-1], 1238:1240] = 220
+    assert grids_of(read(ink)) == [[[*row, ""] for row in ROWS]]
+
+
 def test_any_profile_and_several_get_the_table():
     numbers = [[str(17 * row + 5 * column) for column in range(4)] for row in range(6)]
     assert grids_of(read(drawn(numbers), "digits")) == [numbers]

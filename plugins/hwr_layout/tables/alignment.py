@@ -13,7 +13,7 @@ from hwr_layout.tables.walls import Wall, spaces_of
 
 FEWEST = 3
 """Rows, and columns, that make a table without rules. Two columns are labels with their values, or a list."""
-_GUTTER, _ALIGNED, _FURTHEST_ROW, _WRAPPING = 0.3, 0.3, 4, 5
+_GUTTER, _ALIGNED, _FURTHEST_ROW, _WRAPPING, _APART = 0.3, 0.3, 4, 5, 2
 """In heights."""
 _CROSSING = 0.2
 """Lines that may cross a gutter, as headings do, for each one that stands in the emptier column beside it."""
@@ -81,6 +81,8 @@ def has_rows(parts: Sequence[Centreline], uprights: Sequence[Wall]) -> bool:
     for row in rows_of(parts):
         for column, line in _entries(row, uprights).items():
             columns[column].append(line)
+    if sum(len(lines) >= FEWEST and _stand_apart(lines) for lines in columns.values()) >= FEWEST:
+        return True  # a ledger, whose entries each run to several lines in one column
     filled = [lines for lines in columns.values() if len(lines) >= max(FEWEST, 0.6 * max(map(len, columns.values())))]
     if len(filled) < max(2, len(columns) / 2) or len(columns[min(columns)]) < FEWEST:
         return False
@@ -117,6 +119,10 @@ def row_walls(lines: Sequence[Centreline], uprights: Sequence[Wall], ruled: Sequ
         return any(above[at].length > max(0.75 * longest[at], _WRAPPING * above[at].height) for at in columns)
 
     return [Wall.unruled((levels[at - 1] + levels[at]) / 2) for at in range(1, len(rows)) if not is_wrapped(at)]
+
+
+def _stand_apart(lines: Sequence[Centreline]) -> bool:
+    return median((below.middle.imag - above.middle.imag) / above.height for above, below in pairwise(lines)) > _APART
 
 
 def _marks(line: Centreline) -> Points:

@@ -6,6 +6,7 @@ from statistics import median
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hwr_layout.centrelines import Centreline, Points, swapped
 from hwr_layout.order import rows_of
@@ -57,17 +58,24 @@ def _sections(lines: Sequence[Centreline], levels: list[Wall], uprights: list[Wa
         yield levels, uprights
         return
     sections: list[list[int]] = [[]]
-    for row, dividers in enumerate(is_ruled):
-        before = is_ruled[sections[-1]].any(0)
+    used = [*bands, *np.flatnonzero(is_ruled.any(1))]  # a rule near a table makes no row with it
+    for row in range(min(used), max(used) + 1):
+        dividers, before = is_ruled[row], is_ruled[sections[-1]].any(0)
         if not dividers.any() and len(rows_of(bands.get(row, ()))) >= _PANEL:
             sections.append([])
-        elif dividers.any() and before.any() and not (dividers & before).any():
+        elif dividers.any() and before.any() and not (dividers & before).any() and not _recur(is_ruled, row):
             sections.append([row])
         else:
             sections[-1].append(row)
     for rows in filter(None, sections):
         if inner := [uprights[1 + at] for at in np.flatnonzero(is_ruled[rows].any(0))]:
             yield levels[rows[0] : rows[-1] + 2], [uprights[0], *inner, uprights[-1]]
+
+
+def _recur(is_ruled: NDArray[np.bool_], row: int) -> bool:
+    """Whether the walls on one side of a row's top all stand on its other side too, as where cells are only merged."""
+    above, below = is_ruled[:row].any(0), is_ruled[row:].any(0)
+    return bool((above <= below).all() or (below <= above).all())
 
 
 def _with_unruled(lines: Sequence[Centreline], levels: list[Wall], uprights: list[Wall], height: float) -> Walls:

@@ -1,4 +1,4 @@
-"""Marks in cells where the finder saw no line. A dash is too slight for it, but in a cell any ink tells."""
+"""Marks in cells that the finder missed or doubts. A dash is too slight for it, but in a cell any ink tells."""
 
 from statistics import median
 
@@ -13,16 +13,20 @@ from hwr_layout.tables.grids import Compartment, Grid
 _SAMPLES = 9
 _DARK, _OVER_SQUARES = 0.4, 2.2
 """A mark has this share of the darkness of the table's writing, and is so many times as dark as its paper's pattern."""
-_SHORTEST, _CLEAR, _TALLEST_CELL = 0.15, 0.3, 3
+_SHORTEST, _CLEAR, _TALLEST_CELL = 0.15, 0.3, 4
 """In heights: a mark, from its middle to a wall, and a cell that is looked into."""
-_SCORE = 0.8
-"""The reader has the last word on such a mark."""
+_LETTER = 0.35
+"""In heights. What is this tall and as dark as the rest is writing, however ill it reads."""
+_SLIGHT, _SURE = 0.87, 0.96
+"""Scores. The reader has the last word on a slight mark."""
 
 
 def with_overlooked(grid: Grid, picture: Pyramid, frame: Frame) -> Grid:
     written = [(cell.lines[0][0], cell.fence) for cell in grid.cells if cell.lines and cell.lines[0][0].frame == frame]
-    height = median([line.height for line, _ in written] or [0])
-    middles = {number: _middle_of(cell, frame) for number, cell in enumerate(grid.cells) if not cell.lines}
+    if not written:
+        return grid
+    height = median(line.height for line, _ in written)
+    middles = {number: _middle_of(cell, frame) for number, cell in enumerate(grid.cells) if _is_in_doubt(cell, frame)}
     bands = {
         number: shaded_band_of(picture, middle, fence=grid.cells[number].fence)
         for number, middle in middles.items()
@@ -36,8 +40,13 @@ def with_overlooked(grid: Grid, picture: Pyramid, frame: Frame) -> Grid:
     cells, dark = list(grid.cells), float(max(_DARK * writing, _OVER_SQUARES * pattern))
     for number, band in bands.items():
         if mark := _mark_in(band, middles[number], cells[number].fence, height, dark):
-            cells[number] = cells[number]._replace(lines=[[mark]])
+            lines = [[line._replace(score=max(line.score, mark.score)) for line in row] for row in cells[number].lines]
+            cells[number] = cells[number]._replace(lines=lines or [[mark]])
     return grid._replace(cells=cells)
+
+
+def _is_in_doubt(cell: Compartment, frame: Frame) -> bool:
+    return all(line.frame == frame and line.score < _SURE for row in cell.lines for line in row)
 
 
 def _middle_of(cell: Compartment, frame: Frame) -> Centreline:
@@ -59,4 +68,5 @@ def _mark_in(band: Band, middle: Centreline, fence: Fence, height: float, dark: 
         *(middle.start.real - reach + x for x in (lefts[is_mark].min(), (lefts + widths)[is_mark].max()))
     )
     level = np.average(ys[is_mark], weights=boxes[1:, cv2.CC_STAT_AREA][is_mark])
-    return mark._replace(points=mark.points + 1j * level, height=height, score=_SCORE)
+    score = _SURE if heights[is_mark].max() > _LETTER * height else _SLIGHT
+    return mark._replace(points=mark.points + 1j * level, height=height, score=score)

@@ -8,9 +8,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hwr import Floats
+from hwr import Floats, Grey
 from hwr_layout.centrelines import Frame, Points, swapped
 from hwr_layout.nets import CELL
+from hwr_layout.tables.strokes import as_inked
 
 _FAINT, _PLAIN = 0.2, 0.5
 """A rule is followed where its chance is over the first, if mostly it is over the second."""
@@ -28,6 +29,9 @@ class Rules(NamedTuple):
 
 
 class TableMaps(NamedTuple):
+    view: Grey
+    cores: Floats
+    """The logit of a line's core, at half the view's size."""
     logits: Floats
     """For each cell of a look: of a level rule, of an upright one, and of lying within a table."""
     frame: Frame
@@ -39,6 +43,8 @@ class TableMaps(NamedTuple):
         if self.logits[..., :2].max() < 0:
             return []
         level, upright, inside = np.moveaxis(1 / (1 + np.exp(-self.logits.clip(-20, 20))), 2, 0).copy()
+        if min(level.max(), upright.max()) > _PLAIN:
+            level, upright = as_inked(self.view, self.cores, level, upright)
         is_rule = cv2.dilate((np.maximum(level, upright) > _FAINT).view(np.uint8), np.ones((3, 3), np.uint8))
         patches = cv2.connectedComponents(is_rule | (inside > _PLAIN))[1]
         # Rules that meet make a table of their own, with whatever lies among them.
