@@ -30,7 +30,8 @@ from recipes.common.scanning import TALL, place, strip_of
 from recipes.vietnamese import pages
 from recipes.vietnamese.prose import SIGNS, Prose, code
 
-STRETCH = 1.25
+STRETCH, FRAMED_STRETCH = 1.25, 0.85
+"""The finder frames a line more tightly than a crop does, so its letters come out larger and need fewer columns."""
 _ROW, _WIDEST_STRIP = 1344, 1350
 _TONES = ["", *vnondb.TONES_ABOVE, vnondb.DOT_BELOW]
 VOWELS = [unicodedata.normalize("NFC", vowel + tone) for vowel in "aăâeêioôơuưy" for tone in _TONES]
@@ -246,7 +247,7 @@ def _pages(
     older = pages.french_lines(materials.pools, cutter, _KNOWN, "CREMMA-AN-TestamentsDePoilus", "peraire-ground-truth")
     receipts = pages.receipt_lines(materials.pools, cutter, _KNOWN)
     official = pages.official_lines(materials.pools, folder, cutter, _KNOWN)
-    framing = Framing(STRETCH, deslant=True)
+    framing = Framing(FRAMED_STRETCH, deslant=True)
     written, varied = framing.on_a_page, framing.varied
     printed = partial(written, is_print=True)
     notes, cursive, typed = (scanned(draw, 0) for draw in (writer.notes, writer.cursive, writer.typed))
@@ -274,17 +275,17 @@ def _pages(
         Source(9, varied(notebooks.spliced), None, by_hand),
         Source(9, varied(school.excerpt), None, [varied(school.short), *by_hand[:4]]),
         Source(7, varied(school.spliced), None, [varied(school.short), *by_hand[:4]]),
-        Source(12, written(one_of(addresses.excerpt, addresses.spliced)), None, by_hand),
+        Source(16, written(one_of(addresses.excerpt, addresses.spliced)), None, by_hand),
         Source(10, written(scanned(writer.line, 0)), None, by_hand),
-        Source(11, written(notes), None, by_hand),
-        Source(17, written(one_of(french.excerpt, french.spliced)), None, by_hand),
-        Source(14, written(cursive), None, by_hand),
+        Source(16, written(notes), None, by_hand),
+        Source(24, written(one_of(french.excerpt, french.spliced)), None, by_hand),
+        Source(18, written(cursive), None, by_hand),
         Source(12, written(one_of(older.excerpt, older.spliced)), None, by_hand),
-        Source(14, in_cell, None, [in_cell]),
-        Source(5, in_register, lambda symbol: symbol.strip(".,"), [in_register]),
+        Source(9, in_cell, None, [in_cell]),
+        Source(3, in_register, lambda symbol: symbol.strip(".,"), [in_register]),
         Source(20, printed(typed), None, in_print),
         Source(8, printed(scanned(writer.heading, 0)), None, in_print),
-        Source(12, blurred(one_of(typed, official.excerpt, official.spliced)), None, in_print),
+        Source(17, blurred(one_of(typed, official.excerpt, official.spliced)), None, in_print),
         Source(9, printed(one_of(official.excerpt, official.spliced)), None, in_print),
         Source(7, printed(one_of(receipts.excerpt, receipts.spliced)), str.lower, [printed(receipts.excerpt)]),
     ]
