@@ -2,6 +2,8 @@ from .choice.mixing import Mixer as Mixer
 from .choice.panels import Panel as Panel
 from .constraints import Constraint as Constraint
 from .constraints import constrain as constrain
+from .cores import in_threads as in_threads
+from .cores import usable_cores as usable_cores
 from .datasets import Outline as Outline
 from .datasets import Sample as Sample
 from .datasets import read_dataset as read_dataset
@@ -76,7 +78,6 @@ from .steps.kinds import Segmenter as Segmenter
 from .steps.kinds import Step as Step
 from .steps.kinds import Strip as Strip
 from .steps.kinds import Training as Training
-from .steps.kinds import usable_cores as usable_cores
 from .steps.models import Model as Model
 from .steps.profiles import Profile as Profile
 from .steps.profiles import load_profile as load_profile

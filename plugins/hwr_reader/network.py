@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from hwr import Floats, ModelError
+from hwr import Floats, ModelError, in_threads
 
 FRAME_WIDTH = 4
 """Columns of a strip for each frame of a line net's output."""
 MARGIN = 24
 """Blank columns that a line net expects on each side of a strip."""
+_LONG, _SPARED = 288, 20
+"""A lone character needs its margins. A strip of more columns reads as well with so many of each left out."""
+_NEVER = -30.0
 WIDEST_RUN = 4096
 """Columns, of one strip or of a batch, that go through the net at once. This bounds its memory."""
 OVERLAP = 256
@@ -51,12 +55,27 @@ class LineNetwork(Network):
         by_width = defaultdict(list)
         for index, strip in enumerate(strips):
             by_width[strip.shape[1] + -strip.shape[1] % FRAME_WIDTH + 2 * MARGIN].append(index)
-        for width, indices in by_width.items():
-            at_once = max(1, WIDEST_RUN // width)
-            for start in range(0, len(indices), at_once):
-                together = indices[start : start + at_once]
-                batch = _padded([strips[index] for index in together], width)
-                yield from zip(together, self._in_pieces(batch), strict=True)
+        runs = [
+            (width, indices[start : start + at_once])
+            for width, indices in by_width.items()
+            for at_once in [max(1, WIDEST_RUN // width)]
+            for start in range(0, len(indices), at_once)
+        ]
+
+        def scanned(run: tuple[int, list[int]]) -> Iterator[tuple[int, Floats]]:
+            width, together = run
+            return zip(together, self._sparingly(_padded([strips[index] for index in together], width)), strict=True)
+
+        return chain.from_iterable(in_threads(scanned, runs))
+
+    def _sparingly(self, batch: Floats) -> Floats:
+        if batch.shape[-1] < _LONG + 2 * MARGIN:
+            return self(batch)
+        inner, frames = self._in_pieces(batch[..., _SPARED:-_SPARED]), _SPARED // FRAME_WIDTH
+        logits = np.full((len(inner), inner.shape[1] + 2 * frames, inner.shape[2]), _NEVER, np.float32)
+        logits[..., 0] = 0
+        logits[:, frames:-frames] = inner
+        return logits
 
     def _in_pieces(self, batch: Floats) -> Floats:
         width = batch.shape[-1]

@@ -18,6 +18,9 @@ WIDEST = 200_000
 INK = 102
 """Paler pixels are still shown to the net, but have no say in where the line lies."""
 
+FRAMED_STRETCH = "framed_stretch"
+"""A model has this array for the step if its reader has learnt to read a page's bands in fewer columns."""
+
 Stretch = Annotated[float, Meta(ge=0.25, le=4)]
 
 
@@ -40,7 +43,8 @@ class Strips(Extractor):
 
     def _strip(self, line: Region) -> Strip:
         if line.framed:
-            return scaled(~line.image, HEIGHT, self.stretch)
+            [stretch] = self.state.get(FRAMED_STRETCH, [self.stretch])
+            return scaled(~line.image, HEIGHT, float(stretch))
         return straighten(~line.image, HEIGHT, self.stretch, self.ruled)
 
 

@@ -13,12 +13,12 @@ from hwr.batch.outputs import Folder, Writer
 from hwr.batch.reading import Item, read_in_order
 from hwr.batch.tally import Tally
 from hwr.batch.workers import Workers
+from hwr.cores import usable_cores
 from hwr.errors import HwrError, UsageError
 from hwr.hooks.readers import Reader
 from hwr.inputs.scans import Scan
 from hwr.outputs import is_stream
 from hwr.progress import progress_bar
-from hwr.steps.kinds import usable_cores
 
 
 class Job(Struct, kw_only=True):

@@ -1,6 +1,6 @@
 """Reads each line of a page with the profile that suits it, and in parts where it changes script."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from itertools import groupby
 from typing import NamedTuple
 
@@ -52,7 +52,7 @@ class Mixer(Panel):
     def _first(self) -> Recognizer:
         return next(iter(self.recognizers.values()))
 
-    def _read_survey(self, survey: Survey, is_worth: Callable[[Outcome], bool] | None) -> Outcome:
+    def _read_survey(self, survey: Survey) -> Outcome:
         numbers = range(self._first.pipeline.find(survey))
         lines = ({name: self._cuts(each, survey, n) for name, each in self.recognizers.items()} for n in numbers)
         spelt = [each for cuts in lines for each in self._read_line(cuts)]

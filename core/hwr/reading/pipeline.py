@@ -21,7 +21,6 @@ Watch: TypeAlias = Callable[[str, Any], None]
 
 _COARSE_TO_FINE = get_args(Level)
 _BATCH = 256  # regions whose features are in memory at once
-_TASTE = 4  # lines that show whether a page is the right way up
 _BLANK_CONTRAST = 12  # shades between the darkest and lightest pixel, under which nothing can be written
 _WORD_GAP = Symbol(" ", 1.0)
 
@@ -71,27 +70,14 @@ class Pipeline:
         self.classifies_glyphs = isinstance(self._classify.step, GlyphClassifier)
 
     def read(
-        self,
-        inputs: Sequence[Survey],
-        constraint: Constraint | None,
-        watch: Watch | None = None,
-        is_worth: Callable[[Outcome], bool] | None = None,
+        self, inputs: Sequence[Survey], constraint: Constraint | None, watch: Watch | None = None
     ) -> list[Outcome]:
-        """With `is_worth`, a few lines of a long page are read first, and the rest only if those pass it."""
         watch = watch or _unwatched
-
-        def outcomes(cuts: list[list[Cut]]) -> list[Outcome]:
-            every = self.spell([cut for of_input in cuts for cut in of_input], constraint, watch)
-            spelt = iter(every if constraint else by_columns(every, self.respell))
-            pairs = zip(inputs, cuts, strict=True)
-            return [outcome_of(survey.whole.box, [next(spelt) for _ in of_input]) for survey, of_input in pairs]
-
         cuts = [self.cut(survey, range(self.find(survey, watch)), watch) for survey in inputs]
-        if is_worth and any(len(of_input) > 2 * _TASTE for of_input in cuts):
-            tastes = outcomes([each[:: len(each) // _TASTE or 1] for each in cuts])
-            if not any(map(is_worth, tastes)):
-                return tastes
-        return outcomes(cuts)
+        every = self.spell([cut for of_input in cuts for cut in of_input], constraint, watch)
+        spelt = iter(every if constraint else by_columns(every, self.respell))
+        pairs = zip(inputs, cuts, strict=True)
+        return [outcome_of(survey.whole.box, [next(spelt) for _ in of_input]) for survey, of_input in pairs]
 
     def finds_as(self, level: Level) -> Hashable:
         """Pipelines that are equal in this find the same lines in an input."""

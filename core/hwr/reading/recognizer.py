@@ -4,7 +4,6 @@ import copy
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self, TypeAlias, get_args
 
@@ -28,13 +27,14 @@ from hwr.text.files import read_text
 
 Lexicon: TypeAlias = str | os.PathLike[str] | Iterable[str]
 """A file with an entry on each line, or the entries."""
-ReadSurvey: TypeAlias = Callable[[Survey, Callable[[Outcome], bool] | None], Outcome]
-"""May give up early on a page of which a few lines fail the test."""
+ReadSurvey: TypeAlias = Callable[[Survey], Outcome]
 
 _SURE_SYMBOL = 0.8
 _UPRIGHT_SHARE = 0.6  # of symbols that are sure, from which no other turn is tried
 _TURN_EVIDENCE = 3  # sure symbols that a turned reading must have beyond twice those of the upright one
+_LENIENCY = 0.7  # for a taste, which is short and was framed for the wrong way up
 _FEW_LINES = 3  # more than these show which way the lines run, if not which way is up
+_TASTED_LINES, _TASTED_HEIGHTS = 3, 10  # so much of a page shows whether it is upside down
 
 
 class _Limits(NamedTuple):
@@ -90,8 +90,8 @@ class Recognizer(ImageReader):
         return self.model.alphabet if self.model else self.profile.alphabet
 
     def read_view(self, view: View, watch: Watch | None = None) -> Page:
-        def read(survey: Survey, is_worth: Callable[[Outcome], bool] | None) -> Outcome:
-            return self.pipeline.read([survey], self.constraint, watch, is_worth)[0]
+        def read(survey: Survey) -> Outcome:
+            return self.pipeline.read([survey], self.constraint, watch)[0]
 
         survey = view.survey(self.profile.detail, self.level)
         return page_of(view, survey.whole.box, read_upright(survey, self.profile.turns, read))
@@ -149,19 +149,29 @@ class Recognizer(ImageReader):
 
 def read_upright(survey: Survey, turns: Sequence[int], read: ReadSurvey) -> Outcome:
     """The reading as the steps found the page to lie, unless that is poor and another is good and far better."""
-    first = read(survey, None)
-    if survey.whole.level == "glyph" or survey.whole.upright or _reads_well(first):
+    first = read(survey)
+    if survey.whole.level == "glyph" or survey.whole.upright or _sure_share([first]) >= _UPRIGHT_SHARE:
         return first
     for turn in (0, *turns):
-        is_tried = turn == first.turn and not first.mirrored
-        if is_tried or (len(first.lines) > _FEW_LINES and not first.tables and (turn - first.turn) % 180):
-            continue
         # The page as it lies need only read better: a finder may well mistake a script that it has never met.
-        is_worth = partial(_reads_well, share=_UPRIGHT_SHARE if turn else _sure_share(first))
-        other = read(Survey(survey.whole.turned(turn).replace(upright=True)), is_worth)
-        if is_worth(other) and _sure(other) >= (2 * _sure(first) + _TURN_EVIDENCE if turn else _sure(first) + 1):
-            return other
+        share = _UPRIGHT_SHARE if turn else _sure_share([first])
+        if _is_worth_reading(survey, first, (turn - first.turn) % 360, share, read):
+            other = read(Survey(survey.whole.turned(turn).replace(upright=True)))
+            least = 2 * _sure(first) + _TURN_EVIDENCE if turn else _sure(first) + 1
+            if _sure_share([other]) >= share and _sure(other) >= least:
+                return other
     return first
+
+
+def _is_worth_reading(survey: Survey, first: Outcome, turn: int, share: float, read: ReadSurvey) -> bool:
+    """Whether `share` of the symbols might be sure if the page were turned so much further than for the `first`."""
+    if turn % 180:
+        return len(first.lines) <= _FEW_LINES or bool(first.tables)
+    if first.mirrored or not turn or len(first.lines) <= _FEW_LINES:
+        return first.mirrored or bool(turn)
+    longest = sorted(survey.lines.values(), key=lambda line: line.bounds.width)[-_TASTED_LINES:]
+    tastes = (line.crop((0, 0, _TASTED_HEIGHTS * len(line.image), len(line.image))).turned(180) for line in longest)
+    return _sure_share([read(Survey(taste)) for taste in tastes]) >= _LENIENCY * share
 
 
 def page_of(view: View, size: Box, outcome: Outcome) -> Page:
@@ -189,9 +199,7 @@ def _sure(outcome: Outcome) -> int:
     return sum(confidence >= _SURE_SYMBOL for confidence in outcome.confidences)
 
 
-def _sure_share(outcome: Outcome) -> float:
-    return _sure(outcome) / max(1, len(outcome.confidences))
-
-
-def _reads_well(outcome: Outcome, share: float = _UPRIGHT_SHARE) -> bool:
-    return _sure(outcome) >= share * len(outcome.confidences)
+def _sure_share(outcomes: Sequence[Outcome]) -> float:
+    """Blank paper leaves nothing in doubt."""
+    count = sum(len(outcome.confidences) for outcome in outcomes)
+    return sum(map(_sure, outcomes)) / count if count else 1.0

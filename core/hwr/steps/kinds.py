@@ -1,6 +1,5 @@
 """The four kinds of step that a profile chains, and the features that they exchange."""
 
-import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 from msgspec import Struct, field
 
 from hwr.constraints import Constraint
+from hwr.cores import usable_cores
 from hwr.pictures.arrays import Floats, Grey, State, unpack_texts
 from hwr.pictures.regions import Region
 from hwr.results import Box, Level
@@ -29,10 +29,6 @@ class Strip(NamedTuple):
     """float32. It has no columns where the region has no ink."""
     left: float
     scale: float
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Training(Struct, frozen=True, kw_only=True):

@@ -15,6 +15,8 @@ from hwr_reader.decoding.vocabulary import History, Kind, Vocabulary
 
 _BEAM, _MARGIN = 12, 7.0
 """How many hypotheses go on, and how many nats behind the best they may be."""
+_PROSE_MARGIN = 5.5
+"""With no constraint to remove the best, a language model hardly ever makes up more than this."""
 _WIDE_BEAM, _WIDE_MARGIN = 48, 15.0
 _KNEE, _SLOPE = -5.0, 0.5
 """Below the knee a net's log probabilities are far too sure, and a wide search flattens them to this slope."""
@@ -73,7 +75,8 @@ def search(runs: Runs, vocabulary: Vocabulary, constraint: Constraint | None) ->
 
 
 def _search_narrowly(runs: Runs, vocabulary: Vocabulary, constraint: Constraint | None = None) -> "_Beam":
-    beam = _Beam(vocabulary, constraint, _BEAM, _MARGIN, _BEAM)
+    margin = _PROSE_MARGIN if vocabulary.language and constraint is None else _MARGIN
+    beam = _Beam(vocabulary, constraint, _BEAM, margin, _BEAM)
     for frame, touches, choices in runs.slots:
         beam.advance(frame, touches, choices)
     return beam

@@ -6,6 +6,7 @@ Vietnamese reader, the runtime's own `quantize_static` runs as fast, but loads i
 probabilities stray half as far again from the float net's.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -81,13 +82,15 @@ def _integer_weights(layer: nn.Conv2d) -> tuple[NDArray[np.int8], hwr.Floats, hw
 
 
 def _four_columns_at_once(weights: NDArray[np.int8]) -> NDArray[np.int8]:
-    """A one-channel 3×3 kernel of stride 2, as one that takes four columns as channels and gives two as channels.
+    """A one-channel kernel of stride 2, as one that takes four columns as channels and gives two as channels.
 
     The runtime's quick kernels need a multiple of four channels.
     """
-    spans = np.zeros((2, len(weights), 3, 8), np.int8)
-    spans[0, ..., 3:6] = spans[1, ..., 5:8] = weights[:, 0]
-    return spans.reshape(-1, 3, 2, 4).transpose(0, 3, 1, 2)
+    side = weights.shape[-1]
+    groups = math.ceil((5 + side) / 4)
+    spans = np.zeros((2, len(weights), side, 4 * groups), np.int8)
+    spans[0, ..., 3 : 3 + side] = spans[1, ..., 5 : 5 + side] = weights[:, 0]
+    return spans.reshape(-1, side, groups, 4).transpose(0, 3, 1, 2)
 
 
 class _Graph:
@@ -131,11 +134,11 @@ class _Graph:
         weights, steps, bias = _integer_weights(layer)
         bias = np.rint(bias / (steps * tensor.scale)).astype(np.int32)
         geometry: dict[str, Any] = {"strides": layer.stride, "pads": 2 * layer.padding, "dilations": layer.dilation}
-        is_stem = (layer.in_channels, layer.kernel_size, layer.stride) == (1, (3, 3), (2, 2))
+        is_stem = (layer.in_channels, layer.padding, layer.stride) == (1, (1, 1), (2, 2))
         if is_stem:
             tensor = tensor._replace(name=self._with_channels(tensor.name, 4))
             weights, steps, bias = _four_columns_at_once(weights), np.tile(steps, 2), np.tile(bias, 2)
-            geometry = {"strides": [2, 1], "pads": [1, 1, 1, 0]}
+            geometry = {"strides": [2, 1], "pads": [1, 1, 1, weights.shape[-1] - 2]}
         inputs = [*self._operands(tensor), weights, steps, np.int8(0), *self._operands(result)[1:], bias]
         name = self._node("QLinearConv", inputs, domain=_RUNTIME, channels_last=1, group=layer.groups, **geometry)
         return result._replace(name=self._with_channels(name, layer.out_channels) if is_stem else name)
@@ -150,10 +153,13 @@ class _Graph:
         return result._replace(name=self._node("QLinearAdd", inputs, domain=_RUNTIME))
 
     def _upsample(self, layer: nn.Upsample, tensor: _Tensor) -> _Tensor:
-        factors = np.array([1, layer.scale_factor, layer.scale_factor, 1], np.float32)
-        name = self._node(
-            "Resize", [tensor.name, "", factors], coordinate_transformation_mode="asymmetric", nearest_mode="floor"
-        )
+        """Repeating pixels, then rows, is several times quicker than the runtime's Resize."""
+        assert isinstance(layer.scale_factor, float)
+        times, channels = round(layer.scale_factor), tensor.samples[0].shape[1]
+        wider = self._node("Concat", [tensor.name] * times, axis=3)
+        rows = self._node("Concat", [self._with_channels(wider, channels)] * times, axis=2)
+        shape = self._node("Mul", [self._node("Shape", [tensor.name]), np.array([1, times, times, 1], np.int64)])
+        name = self._node("Reshape", [rows, shape])
         return tensor._replace(name=name, samples=[layer(sample) for sample in tensor.samples])
 
     @staticmethod
