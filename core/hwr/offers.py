@@ -26,7 +26,7 @@ def _load(plugin: plugins.Plugin, hook: str, name: str) -> None:
         step_class(hook, f"{plugin.name}.{name}")
     elif hook != "currencies":
         plugins.owner(hook, name)
-    if hook == "commands":
+    if hook in ("commands", "rules"):
         plugin.follow(hook, name)
     elif hook == "formats":
         _resolve(plugins.follow(hook, name, Format).writer)

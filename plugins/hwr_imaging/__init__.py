@@ -27,3 +27,8 @@ def extract() -> hwr.Offers:
 @hwr.hookimpl
 def commands() -> hwr.Offers:
     return {"sheet": "hwr_imaging.sheets.cli:command"}
+
+
+@hwr.hookimpl
+def rules() -> hwr.Offers:
+    return {"tables": "hwr_layout.tables.rules:rules_in"}

@@ -168,6 +168,18 @@ def test_a_form_with_little_print_is_aligned_and_told_from_its_like(form_file, t
         reader.read(scan_of(boxed_form(["Vendor:", "Invoice:", "Item:"])))
 
 
+def test_a_bent_form_is_followed_by_its_rules(form_file, tmp_path):
+    page = np.full((1754, 1240), 255, np.uint8)
+    write(page, lettered("Tell us what you think of the library", ImageFont.truetype(LATIN, 44)), 200, 80)
+    for y in range(300, 1660, 70):
+        cv2.line(page, (80, y), (1160, y), 40, 2)
+    path = form_file('{ name = "a", box = [80, 1495, 1160, 1560] }')
+    Image.fromarray(page).save(tmp_path / "front.png")
+    reader = FormReader(load_form(path))
+    write(page, lettered("Hà Nội", PEN), 900, 1510)
+    assert texts_of(reader.read(scan_of(photographed(page, np.random.default_rng(1))))) == {"a": "Hà Nội"}
+
+
 @pytest.mark.parametrize(
     "page",
     [

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 
 from hwr.forms.landmarks import Match, project
-from hwr.forms.ruling import ACROSS, DOWN, rules_of, rulings_of
 from hwr.forms.scaling import FULL_SIZE
+from hwr.hooks import plugins
 from hwr.pictures.arrays import Floats, Grey
 
 _BUMP_SPACING = FULL_SIZE / 11
@@ -25,6 +25,8 @@ _WIDE_BUMPS = 6
 _LANDMARK_TOLERANCES = (16, 10, 10, 8, 6, 6, 4, 4, 3, 3)  # for each round of the first fit
 _ROUNDS_WITHOUT_RULES = 2
 _RULE_LEEWAY = 4  # a rule is seldom mismatched, so it is trusted this much further off than a landmark
+_RULE_PROBES, _RULE_REACH = 300, 160
+_CLOSEST_RIVAL = 0.45  # of the way to the next rule, a hit could as well be that one
 _FAINTEST_COPY = 0.3
 
 
@@ -45,14 +47,22 @@ class _Probes(NamedTuple):
     """How the blank's ink at each point changes with each bump's height, across and then down."""
 
 
+class _OnRules(NamedTuple):
+    """Points on the blank's rules that run one way. They reach the parts of a form that have no lettering to match."""
+
+    points: Floats
+    bumps: Floats
+    tolerances: Floats
+    """How far each may be looked for without meeting another rule."""
+
+
 class WarpFitter:
     def __init__(self, ink: Grey) -> None:
         self._size = ink.shape[::-1]
         self._centres = [np.linspace(0, side, 1 + max(2, round(side / _BUMP_SPACING))) for side in self._size]
         local = np.full(len(self._centres[0]) * len(self._centres[1]), _LOCAL_STIFFNESS)
         self._prior = np.diag([*local, *[_WIDE_STIFFNESS] * _WIDE_BUMPS])
-        rulings = (rulings_of(ink, axis) for axis in (ACROSS, DOWN))
-        self._rulings = [(each, self._bumps(each.points)) for each in rulings]
+        self._on_rules = [self._probes_on(rules, axis) for axis, rules in enumerate(_rules_of(ink))]
         levels = _pyramid(ink)
         self._probes = [self._probes_of(levels[stage.halvings], stage) for stage in _STAGES]
 
@@ -73,14 +83,15 @@ class WarpFitter:
     def _first_heights(self, ink: Grey, rough: Match) -> Floats:
         """Through the landmarks, and then through ever more rules as the displacement brings them within reach."""
         flat = cv2.warpPerspective(ink, rough.to_source, self._size, flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
-        page_rules = [rules_of(flat, axis) for axis in (ACROSS, DOWN)]
+        page_rules = _rules_of(flat)
         at_landmarks = self._bumps(rough.points)
         heights, trust = np.zeros((len(self._prior), 2), np.float32), np.ones(len(rough.points))
         for round_, tolerance in enumerate(_LANDMARK_TOLERANCES):
-            for axis, (rulings, at_rules) in enumerate(self._rulings):
+            for axis, (points, at_rules, tolerances) in enumerate(self._on_rules):
                 shifts = at_rules @ heights
-                distances = rulings.distances(page_rules[axis], shifts)
-                found = (np.abs(distances) < rulings.tolerances) & (round_ >= _ROUNDS_WITHOUT_RULES)
+                offsets = _offsets(page_rules[axis], points + shifts, axis)
+                distances = offsets[np.abs(offsets).argmin(0), np.arange(len(points))]
+                found = (np.abs(distances) < tolerances) & (round_ >= _ROUNDS_WITHOUT_RULES)
                 bumps = np.vstack([at_landmarks, at_rules[found]])
                 targets = np.concatenate([rough.shifts[:, axis], (shifts[:, axis] + distances)[found]])
                 weighted = bumps.T * np.concatenate([trust, _trust(distances[found], _RULE_LEEWAY * tolerance)])
@@ -98,6 +109,12 @@ class WarpFitter:
         x, y = (points / self._size * 2 - 1).T
         return np.column_stack([local, np.ones_like(x), x, y, x * x, x * y, y * y]).astype(np.float32)
 
+    def _probes_on(self, rules: list[Floats], axis: int) -> _OnRules:
+        points = np.random.default_rng(0).permutation(np.concatenate([np.empty((0, 2)), *rules]))[:_RULE_PROBES]
+        gaps = np.abs(_offsets(rules, points, axis))
+        rivals = np.where(gaps > 2 * _RULE_LEEWAY, gaps, np.inf).min(0)
+        return _OnRules(points, self._bumps(points), np.minimum(_CLOSEST_RIVAL * rivals, _RULE_REACH))
+
     def _probes_of(self, level: Floats, stage: _Stage) -> _Probes:
         scale = 2**stage.halvings
         down, across = np.gradient(level, scale)
@@ -109,6 +126,21 @@ class WarpFitter:
         points = np.stack(at[::-1], axis=1) * scale + 0.5
         bumps = self._bumps(points)
         return _Probes(points, bumps, level[at], np.hstack([bumps * across[at][:, None], bumps * down[at][:, None]]))
+
+
+def _rules_of(ink: Grey) -> list[list[Floats]]:
+    """For each axis, the points of each rule that crosses it."""
+    half = cv2.pyrDown(~ink)
+    found = [
+        plugin.follow("rules", name)(half) for plugin in plugins.installed().values() for name in plugin.offers["rules"]
+    ]
+    return [[2 * np.c_[path.real, path.imag] for each in found for path in each[way]] for way in (1, 0)]
+
+
+def _offsets(rules: list[Floats], points: Floats, axis: int) -> Floats:
+    """From each point to each rule along the axis. It is infinite where the rule does not reach, and in a last row."""
+    places = [np.interp(points[:, 1 - axis], rule[:, 1 - axis], rule[:, axis], np.inf, np.inf) for rule in rules]
+    return np.asarray([*places, np.full(len(points), np.inf)] - points[:, axis])
 
 
 def _trust(misses: Floats, tolerance: float) -> Floats:

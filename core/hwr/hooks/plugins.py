@@ -17,7 +17,7 @@ from hwr.hooks import specs
 T = TypeVar("T")
 
 STAGES = ("preprocess", "segment", "extract", "classify")
-HOOKS = (*STAGES, "profiles", "commands", "formats", "readers", "fonts", "currencies")
+HOOKS = (*STAGES, "profiles", "commands", "formats", "readers", "rules", "fonts", "currencies")
 
 
 class Plugin(NamedTuple):

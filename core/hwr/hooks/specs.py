@@ -58,6 +58,11 @@ def readers() -> Offers:
 
 
 @hookspec
+def rules() -> Offers:
+    """Functions from a level, grey picture to the paths of its level rules and of its upright ones. Forms ask them."""
+
+
+@hookspec
 def fonts() -> Offers:
     """Fonts in which to show a script, each as `"package:file.ttf"`."""
 

@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from hwr import Floats, Grey
 from hwr_layout.centrelines import Frame, Points, swapped
 from hwr_layout.nets import CELL
-from hwr_layout.tables.strokes import as_inked
+from hwr_layout.tables.strokes import as_inked, strokes_of
 
 _FAINT, _PLAIN = 0.2, 0.5
 """A rule is followed where its chance is over the first, if mostly it is over the second."""
 _BESIDE_THE_BEST = 0.68
 """The squares of the paper under a table look a little like its rules, but never so much."""
+_PRINTED = 20
+"""How dark a stroke is that must be a rule of a form."""
 _KNOT, _WIDEST_RULE = 4, 10
 """In cells of the map: from one point of a path to the next, and across a lone rule that wavers."""
 
@@ -53,14 +55,20 @@ class TableMaps(NamedTuple):
             if min(cv2.minAreaRect(outline)[1]) > _WIDEST_RULE:
                 cv2.fillConvexPoly(patches, cv2.convexHull(outline), label)
         found: defaultdict[int, Rules] = defaultdict(lambda: Rules([], []))
-        for patch, path in _paths(level, patches):
-            found[patch].level.append(self._placed(path, frame))
-        for patch, path in _paths(upright.T.copy(), patches.T):
-            found[patch].upright.append(self._placed(swapped(path), frame))
+        for path in _paths(level):
+            found[_patch_of(path, patches)].level.append(self._placed(path, frame))
+        for path in map(swapped, _paths(upright.T.copy())):
+            found[_patch_of(path, patches)].upright.append(self._placed(path, frame))
         return _side_by_side(list(found.values()))
 
     def _placed(self, path: Points, frame: Frame) -> Points:
         return frame.own(self.frame.in_picture(self.origin + path * CELL / self.scale))
+
+
+def rules_in(view: Grey) -> Rules:
+    """Every rule of a level picture. The net is not asked: it passes over lines to write on, which a form needs too."""
+    level, upright = ((shades > _PRINTED).astype(np.float32) for shades in strokes_of(view))
+    return Rules([CELL * path for path in _paths(level)], [CELL * swapped(path) for path in _paths(upright.T.copy())])
 
 
 def _side_by_side(patches: list[Rules]) -> list[Rules]:
@@ -80,7 +88,12 @@ def _span_alike(one: Rules, other: Rules) -> bool:
     return bool(np.abs(ends - others).max() < 0.15 * np.ptp(ends))
 
 
-def _paths(chances: Floats, patches: NDArray[np.integer]) -> Iterator[tuple[int, Points]]:
+def _patch_of(path: Points, patches: NDArray[np.integer]) -> int:
+    middle = path[len(path) // 2]
+    return int(patches[int(middle.imag), int(middle.real)])
+
+
+def _paths(chances: Floats) -> Iterator[Points]:
     """Of the level ridges, in cells."""
     is_ridge = (chances > _FAINT) & (chances > 0.3 * cv2.dilate(chances, np.ones((3, 1), np.uint8)))
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(is_ridge.view(np.uint8))
@@ -94,4 +107,4 @@ def _paths(chances: Floats, patches: NDArray[np.integer]) -> Iterator[tuple[int,
         places = np.arange(width) + 1j * np.arange(height)[:, None]
         knots = np.add.reduceat((weights * places).sum(0), starts) / np.add.reduceat(weights.sum(0), starts)
         path = np.concatenate([[-0.5 + 1j * knots[0].imag], knots, [width - 0.5 + 1j * knots[-1].imag]])
-        yield int(patches[window].flat[weights.argmax()]), path + complex(left + 0.5, top + 0.5)
+        yield path + complex(left + 0.5, top + 0.5)

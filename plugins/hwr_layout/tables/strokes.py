@@ -40,7 +40,6 @@ class _Way(NamedTuple):
 
     chances: Floats
     shades: Grey
-    """How dark the long, thin strokes are."""
     is_stroke: Flags
     """Where one is darker than the paper's ruling, and is no part of a word."""
 
@@ -51,9 +50,8 @@ class _Way(NamedTuple):
 
 def as_inked(view: Grey, cores: Floats, level: Floats, upright: Floats) -> tuple[Floats, Floats]:
     """The chances of level and upright rules, less the paper's ruling, and with the strokes that the finder missed."""
-    ink = _padded(~evenly_lit(view, closed(view, _THICKEST, _THICKEST)), [CELL * side for side in level.shape])
+    across, down = (_padded(shades, level.shape) for shades in strokes_of(view))
     is_writing = _grown(_padded((cores[::2, ::2] > -1).view(np.uint8), level.shape).view(bool), 1)
-    across, down = _level_strokes(ink), _level_strokes(ink.T.copy()).T.copy()
     hinted = np.maximum(across * (level > _HINTED), down * (upright > _HINTED)) * ~is_writing
     if hinted.max() < 2 * _FAINTEST:
         return level, upright
@@ -84,6 +82,12 @@ def _with_missed(way: _Way, crossing: _Way, pen: float, is_joined: Flags) -> Flo
     is_missed = is_plain & _grown(is_rule & ~_grown(way.marked, 1), 2) | is_stroke & (way.chances > _POSSIBLE)
     chances: Floats = np.maximum(way.chances, is_missed * max(way.chances.max(), crossing.chances.max()))
     return chances
+
+
+def strokes_of(view: Grey) -> tuple[Grey, Grey]:
+    """For each cell of a look, how dark the long, thin strokes in it are: the level ones, and the upright ones."""
+    ink = _padded(~evenly_lit(view, closed(view, _THICKEST, _THICKEST)), [side + -side % CELL for side in view.shape])
+    return _level_strokes(ink), _level_strokes(ink.T.copy()).T.copy()
 
 
 def _level_strokes(ink: Grey) -> Grey:
