@@ -60,13 +60,25 @@ def test_an_unknown_script_is_not_guessed_at(cli):
     assert "none of the profiles" in result.stderr
 
 
-def test_a_sign_with_words_beside_its_number_is_a_door_plate(chooser):
+@pytest.mark.parametrize(("size", "plate", "paint"), [(140, 40, 235), (48, 40, 235), (140, 235, 40)])
+def test_a_sign_with_words_beside_its_number_is_a_door_plate(chooser, size, plate, paint):
     wall = Image.new("L", (900, 700), 150)
     pen = ImageDraw.Draw(wall)
-    pen.rectangle((200, 150, 720, 520), 40)
-    pen.text((240, 170), "314", 235, ImageFont.truetype(LATIN, 140))
-    pen.text((240, 370), "Department of Chemistry\nVisitors report to reception", 235, ImageFont.truetype(LATIN, 32))
+    pen.rectangle((200, 150, 720, 520), plate)
+    pen.text((240, 170), "314", paint, ImageFont.truetype(LATIN, size))
+    pen.text((240, 370), "Department of Chemistry\nVisitors report to reception", paint, ImageFont.truetype(LATIN, 32))
     assert chooser.read(wall).profile == "doorplate"
+
+
+def test_a_note_on_a_desk_is_not_taken_for_a_number_beside_it(chooser):
+    desk = Image.new("L", (1200, 900), 60)
+    pen = ImageDraw.Draw(desk)
+    pen.rectangle((60, 200, 900, 840), 225)
+    pen.text(
+        (100, 260), f"{PROSE}\nHẹn gặp lại các bạn vào ngày mai\n{PROSE}", 30, ImageFont.truetype(LATIN, 40), spacing=40
+    )
+    pen.text((1000, 80), "27", 220, ImageFont.truetype(LATIN, 40))
+    assert chooser.read(desk).profile == "vietnamese"
 
 
 def test_a_page_upside_down_is_still_known(chooser):

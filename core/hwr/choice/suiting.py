@@ -11,17 +11,19 @@ from typing import Self
 import cv2
 import numpy as np
 
+from hwr.choice.looks import Lettering, lettering_of
 from hwr.pictures.arrays import Floats
-from hwr.pictures.regions import Region
+from hwr.pictures.regions import Place, Region
 from hwr.reading.outcomes import Spelt
-from hwr.reading.pipeline import Cut
+from hwr.reading.pipeline import Cut, Survey
 from hwr.reading.placing import extent_in
 from hwr.reading.recognizer import Recognizer
+from hwr.results import Box
 from hwr.text.readings import UNREADABLE
 
+PLAIN, PROSE = 0.7, 30
+"""With this fit, on so many characters, writing is plainly in a profile's script."""
 _GRAIN = 12  # shades between neighbouring pixels, up to which a step is the paper's
-_GROUND = 0.9
-"""Where the median shade is under this share of the mean, the ground is the dark part."""
 _NARROWER = 5
 """A profile whose alphabet is this many times smaller than another's is a specialist, as one for digits is."""
 _COVERED, _RIVALLING = 0.9, 0.6
@@ -31,8 +33,8 @@ _COVERED, _RIVALLING = 0.9, 0.6
 class Verdict:
     """What one profile made of the pieces that it was shown."""
 
-    def __init__(self, recognizer: Recognizer) -> None:
-        self._recognizer = recognizer
+    def __init__(self, recognizer: Recognizer, survey: Survey | None = None) -> None:
+        self._recognizer, self._survey = recognizer, survey
         self.alphabet = frozenset(recognizer.alphabet)
         self.ink = 0.0
         """In upright edges as long as the line is high."""
@@ -40,9 +42,11 @@ class Verdict:
         self.is_ranked = recognizer.profile.order == "score"
         """Its lines are rival guesses at one place, so the best speaks for all."""
         self._offered, self._share = 0.0, 1.0
-        self.is_light = False
-        """Its best guess is at light writing on a dark ground."""
-        self._widths: list[float] = []
+        self.lettering = Lettering()
+        """Of its best guess."""
+        self._widths: list[tuple[bool, float]] = []
+        self.places: list[Place] = []
+        """In the source, of each symbol."""
         self.characters: list[tuple[str, float]] = []
 
     @property
@@ -56,9 +60,19 @@ class Verdict:
         return sum(confidence for _, confidence in self.characters) / self._share
 
     @property
+    def text(self) -> str:
+        return "".join(character for character, _ in self.characters)
+
+    @property
     def size(self) -> float:
-        """The usual width of a symbol, in the source's pixels."""
-        return median(self._widths or [0])
+        """The usual width of a symbol, in the source's pixels. A number beside words has no say."""
+        letters = [width for is_letter, width in self._widths if is_letter and not self.is_ranked]
+        return median(letters or [width for _, width in self._widths] or [0])
+
+    def boxes(self) -> list[Box]:
+        """Of all the lines of the page, tasted or not."""
+        pipeline, survey = self._recognizer.pipeline, self._survey
+        return [cut.line.box for cut in pipeline.cut(survey, range(pipeline.find(survey)))] if survey else []
 
     def taste(self, cuts: Sequence[Cut], heights: float, share: float = 1.0) -> Self:
         """Read a piece of each line that is so many times as wide as it is high. A pattern needs all of it.
@@ -66,7 +80,7 @@ class Verdict:
         With these, it has been offered this `share` of all the lines.
         """
         pattern = self._recognizer.own_pattern
-        pieces = [cut if pattern else _piece(cut, heights) for cut in cuts]
+        pieces = [cut if pattern else _piece(cut, heights) for cut in cuts if self._could_matter(cut)]
         self.add(self._recognizer.pipeline.spell(pieces, pattern))
         if self.ink and not self.is_ranked:
             self._offered += sum(_ink_of(cut.line).sum() for cut in cuts)
@@ -77,8 +91,8 @@ class Verdict:
         if self.is_ranked:
             spelt = sorted((each for each in spelt if _merit(each) > self.explained), key=_merit)[-1:]
             for best in spelt:
-                self.ink, self.explained, self.characters, self._widths = 1.0, _merit(best), [], []
-                self.is_light = bool(np.median(best.line.image) < _GROUND * best.line.image.mean())
+                self.ink, self.explained, self.characters, self._widths, self.places = 1.0, _merit(best), [], [], []
+                self.lettering = lettering_of(best.line.image)
         else:
             for each in spelt:
                 ink = _ink_of(each.line)
@@ -86,11 +100,17 @@ class Verdict:
                 self.explained += float(ink @ sureness_along(each))
         for each in spelt:
             start, step = each.line.place([0, 1])
-            extents = (symbol.extent for symbol in each.symbols if symbol.extent and symbol.text.isalnum())
-            self._widths += [abs(step - start) * (right - left) for left, right in extents]
+            spans = [(s.text.isalpha(), *s.extent) for s in each.symbols if s.extent and s.text.isalnum()]
+            self._widths += [(is_letter, abs(step - start) * (right - left)) for is_letter, left, right in spans]
+            middles = [(left + right) / 2 for _, left, right in spans] or [each.line.image.shape[1] / 2]
+            self.places += each.line.place(complex(x, len(each.line.image) / 2) for x in middles)
         written = (s for each in spelt for s in each.symbols if s.text not in (" ", UNREADABLE))
         self.characters += [(character, symbol.confidence) for symbol in written for character in symbol.text]
         return self
+
+    def _could_matter(self, cut: Cut) -> bool:
+        """A rival guess has no more merit than its finder's score."""
+        return not self.is_ranked or cut.line.score > self.explained
 
     def could_take_over(self, other: "Verdict") -> bool:
         """Whether it is a specialist in what the other has read."""
