@@ -229,7 +229,13 @@ def test_overlay_follows_a_slope(export, make_page, tilt, mirrored):
     assert (marked & wanted).sum() > 0.85 * (marked | wanted).sum()
 
 
-LEFTWARD = ("בשנת 1948 הוקמה המדינה.", "שלום, אני כותב Python בבית", "مرحبا بالعالم 25 لا ١٢٣ نعم", "כן 12.50 3 4 שָׁלוֹם")
+LEFTWARD = (
+    "בשנת 1948 הוקמה המדינה.",
+    "שלום, אני כותב Python בבית",
+    "مرحبا بالعالم 25 لا ١٢٣ نعم",
+    "כן 12.50 3 4 שָׁלוֹם",
+    "אני כותב Python, וגם קורא",
+)
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs Poppler")

@@ -16,7 +16,7 @@ from hwr.errors import OutputError
 from hwr.exports.geometry import frame_of, span_of, squared
 from hwr.exports.markup import legal_text
 from hwr.results import Line, Page, Word
-from hwr.text.direction import as_shown
+from hwr.text.direction import as_shown, runs_of
 
 _FONT_NAME = "HwrGlyphless"
 _EM, _ADVANCE, _ASCENT, _DESCENT = 1000, 500, 800, -200
@@ -120,13 +120,14 @@ def _marks_first(shown: str) -> str:
 
 
 def _turns(shown: Sequence[str]) -> Iterator[int]:
-    """Where a number, a Latin word or a comma begins after a space.
+    """Where a number, a Latin word or a comma begins after a space, or after a sign that is no part of it.
 
-    Poppler would put that space on its wrong side, but for a mark there. The mark has no width, so PDFium skips it.
+    Poppler would put that on its wrong side, but for a mark there. The mark has no width, so PDFium skips it.
     """
     kinds, is_open, is_phrase = list(map(bidirectional, shown)), False, False
+    starts = {run.places[0] for run in runs_of(shown) if not run.rtl}
     for place, kind in enumerate(kinds):
-        if kind in _RIGHTWARD and not is_open and place and kinds[place - 1] not in _LEFTWARD:
+        if (place in starts or (kind in _RIGHTWARD and not is_open)) and place and kinds[place - 1] not in _LEFTWARD:
             yield place
         is_phrase = kind == "L" or (is_phrase and kind not in _LEFTWARD)
         is_open = is_phrase or kind in _RIGHTWARD
