@@ -115,6 +115,13 @@ def test_any_profile_and_several_get_the_table():
     assert grids_of(hwr.load(["vietnamese", "tibetan"]).read(~np.pad(drawn(numbers), 40))) == [numbers]
 
 
+def test_with_no_profile_a_table_of_marks_keeps_its_words():
+    rows = [ROWS[0], *([str(17 * row + 5 * column) for column in range(4)] for row in range(5))]
+    rng = np.random.default_rng(0)
+    page = hwr.load().read(photographed(rng, on_paper(rng, drawn(rows)), 3, shadow=0.5, desk=200))
+    assert (page.profile, grids_of(page)[0][0]) == ("vietnamese", ROWS[0])
+
+
 def test_an_empty_grid_gives_nothing():
     ink = drawn([])
     ink[:70] = 0

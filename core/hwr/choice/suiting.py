@@ -45,6 +45,7 @@ class Verdict:
         self.lettering = Lettering()
         """Of its best guess."""
         self._widths: list[tuple[bool, float]] = []
+        self.is_tabular = False
         self.places: list[Place] = []
         """In the source, of each symbol."""
         self.characters: list[tuple[str, float]] = []
@@ -104,6 +105,7 @@ class Verdict:
             self._widths += [(is_letter, abs(step - start) * (right - left)) for is_letter, left, right in spans]
             middles = [(left + right) / 2 for _, left, right in spans] or [each.line.image.shape[1] / 2]
             self.places += each.line.place(complex(x, len(each.line.image) / 2) for x in middles)
+        self.is_tabular |= any(each.line.table for each in spelt)
         written = (s for each in spelt for s in each.symbols if s.text not in (" ", UNREADABLE))
         self.characters += [(character, symbol.confidence) for symbol in written for character in symbol.text]
         return self
@@ -116,13 +118,19 @@ class Verdict:
         """Whether it is a specialist in what the other has read."""
         foreign = sum(confidence for character, confidence in other.characters if character not in self.alphabet)
         is_covered = foreign < (1 - _COVERED) * sum(confidence for _, confidence in other.characters)
-        return is_covered and _NARROWER * len(self.alphabet) <= len(other.alphabet)
+        return is_covered and self.is_specialist_beside(other)
+
+    def is_specialist_beside(self, other: "Verdict") -> bool:
+        return _NARROWER * len(self.alphabet) <= len(other.alphabet)
 
 
 def best_of(verdicts: Mapping[str, Verdict]) -> str:
     """Of equals, the first."""
     best = max(verdicts, key=lambda name: verdicts[name].fit)
-    rivals = (name for name in verdicts if verdicts[name].fit >= _RIVALLING * verdicts[best].fit)
+    rivals = [name for name in verdicts if verdicts[name].fit >= _RIVALLING * verdicts[best].fit]
+    if verdicts[best].is_tabular:  # most cells may be numbers, but the few with words must be read too
+        wider = (name for name in rivals if verdicts[best].is_specialist_beside(verdicts[name]))
+        return max(wider, key=lambda name: verdicts[name].fit, default=best)
     specialists = [name for name in rivals if verdicts[name].could_take_over(verdicts[best])]
     return max(specialists, key=lambda name: verdicts[name].fit, default=best)
 

@@ -45,12 +45,14 @@ class Scales:
 
     def is_prose(self, writing: Verdict) -> bool:
         """So plainly that no other reader need be asked."""
+        if writing.is_tabular:
+            return writing.fit >= PLAIN
         least = _PAGE if self._paper < _SHEET else PROSE if self._is_crop else _NOTICE
         return writing.fit >= PLAIN and writing.amount >= least
 
     def is_plate(self, scene: Verdict) -> bool:
         """Likewise."""
-        if not self.is_scene or self._may_be_on_paper(scene, scene):
+        if not (self.is_scene and any(scene.lettering)) or self._may_be_on_paper(scene, scene):
             return False
         return scene.fit >= (PLAIN if self._sheets.writing > _NOTE else _LEAST_FIT)
 
