@@ -54,7 +54,9 @@ def band_of(
     band = shaded_band_of(picture, line, reach, rows, fence)
     ink = stretched(band.ink, rows / reach)
     if fence and line.length < line.height:  # beside a lone 1, the squares of the paper would make an H
-        ink *= cv2.dilate((ink > 110).view(np.uint8), np.ones((rows // 8 | 1,) * 2, np.uint8))
+        is_dark = band.ink > 0.6 * band.ink.max()
+        is_mark = is_dark if is_dark.any(1).sum() < rows / 7 else ink > 110  # a dash is too slight to set the contrast
+        ink *= cv2.dilate(is_mark.view(np.uint8), np.ones((rows // 8 | 1,) * 2, np.uint8))
     return band._replace(ink=ink)
 
 

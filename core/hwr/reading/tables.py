@@ -25,8 +25,8 @@ _DECIMAL = r"\d+[.,]\d\d?"
 _FOR_A_SLIP, _FOR_A_CHANGE = 0.02, 0.3
 """How sure a reading in the column's shapes must be to mend one letter or a lost mark, and to change more."""
 _OVERRULING = 0.75 * DOUBTFUL
-_OUTSIZE = 2
-"""A whole number that is so many times the column's upper quartile may have lost its decimal mark."""
+_OUTSIZE, _SMALL = 2, 100
+"""So many times its column's upper quartile, a number may have lost its mark, or, among small ones, be misread."""
 _NAME = r"\p{Lu}[\p{Ll}\p{M}]*( \p{Lu}[\p{Ll}\p{M}]*)*"
 _FOR_A_NAME = 0.15
 """A reading as a name must have this share of the sureness of the free one."""
@@ -98,15 +98,20 @@ def _first_row_of_figures(texts: Mapping[_Seat, str]) -> int:
 
 def _misfits(texts: Mapping[_Seat, str], shapes: set[str]) -> Iterator[tuple[_Seat, str]]:
     """Each with the pattern that it should be read by."""
-    sizes = sorted(float(whole[0]) for text in texts.values() if (whole := re.match(r"\d+", text)))
+    sizes = {seat: float(whole[0]) for seat, text in texts.items() if (whole := re.match(r"\d+", text))}
+    limit = _OUTSIZE * sorted(sizes.values())[3 * len(sizes) // 4] + 10 if sizes else math.inf
     decimals = shapes & {"0,0", "0.0"}
     for seat, text in texts.items():
         if re.match(r"\D+ ", text):  # a currency that stands apart would be made a digit
             continue
         if _shape(text) not in shapes:
             yield seat, _pattern(shapes)
-        elif decimals and text.isdecimal() and float(text) > _OUTSIZE * sizes[3 * len(sizes) // 4] + 10:
-            yield seat, _pattern(decimals)
+        elif decimals and sizes.get(seat, 0) > limit:
+            if limit < _SMALL:
+                wholes = "|".join(map(str, range(int(limit))))
+                yield seat, f"({wholes})({_pattern({shape[1:] for shape in decimals})})?"
+            elif text.isdecimal():
+                yield seat, _pattern(decimals)
 
 
 def _miscounts(texts: Mapping[_Seat, str]) -> Iterator[tuple[_Seat, str]]:

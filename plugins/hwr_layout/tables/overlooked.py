@@ -11,12 +11,12 @@ from hwr_layout.pyramid import Pyramid
 from hwr_layout.tables.grids import Compartment, Grid
 
 _SAMPLES = 9
-_DARK, _OVER_SQUARES = 0.4, 2.2
-"""A mark has this share of the darkness of the table's writing, and is so many times as dark as its paper's pattern."""
+_DARK, _OVER_SQUARES = (0.35, 0.65), 2.2
+"""A mark is so many times as dark as its paper's pattern, within these shares of the darkness of the other writing."""
 _SHORTEST, _CLEAR, _TALLEST_CELL = 0.15, 0.3, 4
 """In heights: a mark, from its middle to a wall, and a cell that is looked into."""
-_LETTER = 0.35
-"""In heights. What is this tall and as dark as the rest is writing, however ill it reads."""
+_LETTER = 0.3
+"""In heights. What is this long and as dark as the rest is writing, however ill it reads."""
 _SLIGHT, _SURE = 0.87, 0.96
 """Scores. The reader has the last word on a slight mark."""
 
@@ -37,7 +37,7 @@ def with_overlooked(grid: Grid, picture: Pyramid, frame: Frame) -> Grid:
     samples = (shaded_band_of(picture, line, fence=fence) for line, fence in written[:: 1 + len(written) // _SAMPLES])
     writing = np.quantile([band.ink.max() for band in samples], 0.3)
     pattern = np.quantile([np.quantile(band.ink, 0.88) for band in bands.values()], 0.4)
-    cells, dark = list(grid.cells), float(max(_DARK * writing, _OVER_SQUARES * pattern))
+    cells, dark = list(grid.cells), float(np.clip(_OVER_SQUARES * pattern, *np.multiply(_DARK, writing)))
     for number, band in bands.items():
         if mark := _mark_in(band, middles[number], cells[number].fence, height, dark):
             lines = [[line._replace(score=max(line.score, mark.score)) for line in row] for row in cells[number].lines]
@@ -60,13 +60,17 @@ def _mark_in(band: Band, middle: Centreline, fence: Fence, height: float, dark: 
     reach, clear = middle.height / 2, _CLEAR * height
     lefts, _, widths, heights, _ = (boxes[1:] * band.pixel).T
     xs, ys = (centres[1:] * band.pixel - reach).T
-    is_mark = (np.maximum(widths, heights) > _SHORTEST * height) & (np.abs(ys) < max(reach - clear, reach / 2))
-    is_mark &= (clear * (fence.left is not None) < xs) & (xs < middle.length - clear * (fence.right is not None))
+    lengths = np.maximum(widths, heights)
+    is_mark = (lengths > _SHORTEST * height) & ((np.abs(ys) < max(reach - clear, reach / 2)) | (heights > 0.8 * reach))
+    sides = np.where(
+        np.minimum(widths, heights) > _SHORTEST * height, clear / 2, clear
+    )  # no scrap of a wall is so wide
+    is_mark &= (sides * (fence.left is not None) < xs) & (xs < middle.length - sides * (fence.right is not None))
     if not is_mark.any():
         return None
     mark = middle.between(
         *(middle.start.real - reach + x for x in (lefts[is_mark].min(), (lefts + widths)[is_mark].max()))
     )
     level = np.average(ys[is_mark], weights=boxes[1:, cv2.CC_STAT_AREA][is_mark])
-    score = _SURE if heights[is_mark].max() > _LETTER * height else _SLIGHT
+    score = _SURE if lengths[is_mark].max() > _LETTER * height else _SLIGHT
     return mark._replace(points=mark.points + 1j * level, height=height, score=score)
