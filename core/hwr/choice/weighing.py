@@ -81,7 +81,7 @@ class Scales:
         """Whether a photo of a scene may have been taken for this writing: it is on paper, or there is much of it."""
         if self._may_be_on_paper(writing, scene):
             return writing.amount >= (1 if self._paper >= _SHADED_SHEET else _NUMBER)
-        return writing.amount >= (_PAGE if scene.fit >= _SUITS else PROSE)
+        return writing.amount >= (_PAGE if scene.fit >= _SUITS and scene.amount > 1 else PROSE)
 
     def _is_sign(self, scene: Verdict, writing: Verdict) -> bool:
         """Whether the writing is only a sign's number, or the words beside it. More numbers would make it a sheet."""
