@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 import hwr
+from hwr import cores
 from tests.pages.page_making import on_paper
 from tests.pages.test_layout import PROSE, assert_reads
 
@@ -111,3 +112,12 @@ def test_a_reader_that_has_not_learnt_clutter_gets_clean_lines(find_lines, page)
         [np.count_nonzero(line.image < 128) / line.image.size for line in find_lines(each)] for each in (page, ruled)
     )
     assert cleaned == pytest.approx(plain, rel=0.3)  # uncleaned, the rules would double the ink
+
+
+def test_a_page_reads_the_same_on_one_core_and_on_several(read, page, monkeypatch):
+    results = []
+    for count in (1, 3):
+        monkeypatch.setattr(cores, "usable_cores", lambda count=count: count)
+        results.append(read(page))
+    assert_reads(results[1], LINES)
+    assert results[0] == results[1]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
+from hwr.cores import at_most
 from hwr.errors import HwrError, InputError, StepError
 from hwr.hooks.readers import Reader
 from hwr.inputs.scans import Scan
@@ -19,18 +20,19 @@ class Workers:
     lookahead = 0
     """How many tasks to keep under way."""
 
-    def __init__(self, reader: Reader) -> None:
-        self.reader = reader
+    def __init__(self, reader: Reader, cores: int | None = None) -> None:
+        self.reader, self._cores = reader, cores
 
     def submit(self, scans: Sequence[Scan]) -> Pending:
-        return lambda: read_scans(self.reader, scans)
+        return lambda: read_scans(self.reader, scans, self._cores)
 
     def close(self) -> None:
         pass
 
 
-def read_scans(reader: Reader, scans: Sequence[Scan]) -> list[Result]:
-    return [_read(reader, scan) for scan in scans]
+def read_scans(reader: Reader, scans: Sequence[Scan], cores: int | None = 1) -> list[Result]:
+    with at_most(cores):
+        return [_read(reader, scan) for scan in scans]
 
 
 def _read(reader: Reader, scan: Scan) -> Result:
