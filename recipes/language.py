@@ -14,10 +14,10 @@ from hwr_imaging.chance import flattened, happens, pick
 from hwr_reader.decoding.counting import Corpus, build, build_words
 from recipes.common import data, pools
 from recipes.common.aligning import HELD_OUT
+from recipes.common.english import english_words
 from recipes.common.overlap import runs, without_test_text
 from recipes.tibetan import spelling
 from recipes.vietnamese import places
-from recipes.vietnamese.prose import english_words
 from recipes.vietnamese.reader import ALPHABET
 
 _ARTICLES = 40_000

@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Meta
 
 import hwr
+from hwr_doorplate.legends import legends
 from hwr_reader.network import Network
 
 CELL = 8
@@ -112,6 +113,9 @@ class Finder(hwr.Segmenter):
             for (place, crop), size in zip(framed, sizes, strict=True)
             if size and crop.image.size
         ]
+
+    def beside(self, region: hwr.Region, best: hwr.Box) -> list[hwr.Region]:
+        return legends(region, best)
 
     def _pyramid(self, photo: hwr.Grey) -> Iterator[hwr.Grey]:
         level = _scaled(photo, min(MOST_ENLARGEMENT, self.size / max(photo.shape)))

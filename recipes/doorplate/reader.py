@@ -8,13 +8,15 @@ import numpy as np
 
 from hwr import UNREADABLE, Floats, Grey
 from hwr_doorplate.finder import SURROUND
-from hwr_imaging.chance import Random, between, happens, pick
+from hwr_imaging.chance import Random, between, flattened, happens, pick
 from hwr_reader.strips import HEIGHT, standardise
 from hwr_reader.training.net import Shape
 from hwr_reader.training.rows import DrawLine, Example, Mix, Source
 from hwr_reader.training.task import Validation
 from recipes.common import data
+from recipes.common.english import english_words
 from recipes.common.glyph_rows import resized
+from recipes.common.numerals import digits
 from recipes.common.printing import TIBETAN_LETTERS, Foreign, Printer
 from recipes.common.recipe import Materials, Recipe
 from recipes.common.unreadable import spelt
@@ -110,6 +112,8 @@ def recipe(materials: Materials) -> Recipe:
     shuffler = Shuffler(street.photos, data.glyphs(materials.data / "doorplate/chars74k-train.npz", held_out=None))
     foreign, printer = Foreign(materials.fonts, TIBETAN_LETTERS), Printer((materials.fonts / "print").iterdir())
 
+    english = flattened({word: count for word, count in english_words(15_000).items() if word.isalpha()}, 0.3)
+
     def framed(draw: Callable[[Random], Sign], wide: float = 0.0) -> DrawLine:
         return lambda rng: _cut_out(rng, streets.askew(rng, draw(rng)), happens(rng, wide))
 
@@ -121,6 +125,15 @@ def recipe(materials: Materials) -> Recipe:
             return street.mounted(rng, *foreign.word(rng))
         text = streets.with_stranger(rng, streets.word(rng))
         return street.mounted(rng, printer.print(rng, text), spelt(text, ALPHABET))
+
+    def legend(rng: Random) -> Example:
+        """Framed as the finder of lines would, with more room above and below."""
+        words = [pick(rng, english) for _ in range(between(rng, 1, 2))] + [digits(rng, 1, 2)] * happens(rng, 0.12)
+        text = pick(rng, [str.title, str.title, str.upper, str.capitalize])(" ".join(words))
+        sign = street.mounted(rng, printer.join(rng, text), text)
+        room = (sign.box[3] - sign.box[1]) * rng.uniform(-0.06, 0.12, 4)
+        grey, _ = _cut_out(rng, sign._replace(box=sign.box + room * (-1, -1, 1, 1)), is_wide=False)
+        return ~grey if happens(rng, 0.5) else grey, text
 
     def signed(rng: Random) -> Sign:
         sign = street.signed(rng)
@@ -143,6 +156,7 @@ def recipe(materials: Materials) -> Recipe:
         Source(3, framed(other_words, 0.25)),
         Source(7, framed(signed, 0.15)),
         Source(5, wall),
+        Source(70, legend, None, [legend], is_degraded=True),
     ]
     fillers = [real, real, shuffled, mosaic, drawn, drawn, wall]
     mix = Mix(symbols=ALPHABET, sources=sources, fillers=fillers, width=_ROW, place=_place, is_ink=False)

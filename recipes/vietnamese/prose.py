@@ -4,9 +4,8 @@ import re
 import string
 from collections import Counter
 
-import wordfreq
-
 from hwr_imaging.chance import Random, between, flattened, happens, pick
+from recipes.common.english import english_words
 from recipes.common.numerals import amount, digits, number
 
 SIGNS = string.punctuation + "–“”…°×²₫"
@@ -86,12 +85,6 @@ class Prose:
                 _formula(rng, other),
             ],
         )
-
-
-def english_words(count: int) -> dict[str, int]:
-    """The commonest, each with its count in a million words."""
-    words = (word for word in wordfreq.top_n_list("en", count) if re.fullmatch("[a-z']+", word))
-    return {word: round(wordfreq.word_frequency(word, "en") * 1e6) for word in words}
 
 
 def code(rng: Random) -> str:

@@ -114,6 +114,13 @@ def test_a_street_name_does_not_outrank_the_number(doorplate, printed, street):
     assert 260 <= first.box.top < first.box.bottom <= 340
 
 
+@pytest.mark.parametrize("legend", ["Meeting Room", "BAKER STREET"])
+def test_a_plates_words_follow_its_number(doorplate, printed, legend):
+    photo = wall((printed("204", 70), 120), (printed(legend, 30), 230))
+    assert doorplate.read(photo).text == f"204\n{legend}"
+    assert doorplate.constrained(pattern=r"\d+").read(photo).text == "204"
+
+
 def test_a_wall_without_a_number_gives_no_text(doorplate):
     assert doorplate.read(wall()).text == ""
 

@@ -49,7 +49,9 @@ def outcome_of(page: Box, spelt: Sequence[Spelt]) -> Outcome:
             merit = _merit(line, each.symbols) if is_ranked else line.confidence
             if (merit >= each.profile.min_confidence or not each.line.legible) and merit >= each.line.least_confidence:
                 scored.append((each.line.score * merit, line))
-    lines = _best_first(scored) if is_ranked else tempered([line for _, line in scored])
+    if is_ranked:
+        scored.sort(key=lambda pair: -pair[0])
+    lines = (without_rivals if is_ranked else tempered)([line for _, line in scored])
     tables = {each.line.block: each.line.table for each in spelt if each.line.table}
     if not is_ranked and 2 * sum(line.rtl for line in lines) > len(lines):
         lines = from_the_right(lines)
@@ -117,10 +119,10 @@ def _merit(line: Line, symbols: Reading) -> float:
     return max(line.confidence, math.prod(spelt) if len(spelt) > line.text.count(UNREADABLE) else 0)
 
 
-def _best_first(scored: list[tuple[float, Line]]) -> list[Line]:
-    """Of rival readings of one place, only the best is kept."""
+def without_rivals(lines: list[Line]) -> list[Line]:
+    """Of several readings of one place, only the first is kept."""
     kept: list[Line] = []
-    for _, line in sorted(scored, key=lambda pair: -pair[0]):
+    for line in lines:
         box = line.box
         if all(box.within(other.box).area <= _SAME_PLACE * min(box.area, other.box.area) for other in kept):
             kept.append(line)

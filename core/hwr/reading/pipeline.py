@@ -8,7 +8,7 @@ from msgspec import json
 
 from hwr.constraints import Constraint, constrain
 from hwr.pictures.regions import Region
-from hwr.reading.outcomes import Outcome, Spelt, outcome_of
+from hwr.reading.outcomes import Outcome, Spelt, outcome_of, without_rivals
 from hwr.reading.tables import by_columns
 from hwr.results import Level
 from hwr.steps.chain import Chain, Link, family, needs_model
@@ -78,6 +78,15 @@ class Pipeline:
         spelt = iter(every if constraint else by_columns(every, self.respell))
         pairs = zip(inputs, cuts, strict=True)
         return [outcome_of(survey.whole.box, [next(spelt) for _ in of_input]) for survey, of_input in pairs]
+
+    def with_what_is_beside(self, survey: Survey, outcome: Outcome) -> Outcome:
+        """A sign's other lines follow those that were sought. No pattern speaks of them."""
+        finder = self._routes[survey.whole.level].finder
+        if not (finder and outcome.lines and self.profile.order == "score"):
+            return outcome
+        cuts = [Cut(line) for line in finder.call("beside", survey.whole, outcome.lines[0].box)]
+        others = [line for each in self.spell(cuts, None) for line in outcome_of(survey.whole.box, [each]).lines]
+        return outcome._replace(lines=without_rivals([*outcome.lines, *others]))
 
     def finds_as(self, level: Level) -> Hashable:
         """Pipelines that are equal in this find the same lines in an input."""

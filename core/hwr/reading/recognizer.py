@@ -91,7 +91,9 @@ class Recognizer(ImageReader):
 
     def read_view(self, view: View, watch: Watch | None = None) -> Page:
         def read(survey: Survey) -> Outcome:
-            return self.pipeline.read([survey], self.constraint, watch)[0]
+            [outcome] = self.pipeline.read([survey], self.constraint, watch)
+            is_free = self.constraint is self.own_pattern
+            return self.pipeline.with_what_is_beside(survey, outcome) if is_free else outcome
 
         survey = view.survey(self.profile.detail, self.level)
         return page_of(view, survey.whole.box, read_upright(survey, self.profile.turns, read))

@@ -111,6 +111,10 @@ class Segmenter(Step):
         """The second half. `found` may come from the same step in another profile."""
         raise NotImplementedError
 
+    def beside(self, region: Region, best: Box) -> Sequence[Region]:
+        """Where lines are ranked, the other writing that belongs with the `best`, whose box is in the source."""
+        return []
+
 
 class Extractor(Step):
     takes: ClassVar[Kind] = "regions"
