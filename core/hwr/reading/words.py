@@ -14,6 +14,7 @@ from hwr.text.readings import Symbol
 _ALTERNATIVES = 4
 _PLAUSIBLE = 0.01  # an alternative less likely than this is not worth a person's glance
 _LEAST_DOUBT, _USUAL_DOUBT, _CONTAGION = 0.03, 0.13, 1.35  # fitted to real pages, read by a model that knew none
+_MOST_LOWERED = 4.5  # on the worst pages, the doubt in each line has already said the rest
 _FEW_WORDS = 10  # say little of their page
 
 Locate = Callable[[list[range]], Placement]
@@ -50,7 +51,7 @@ def tempered(lines: list[Line]) -> list[Line]:
         return lines
 
     def lowered(word: Word) -> Word:
-        against = (1 - word.confidence) * strangeness**_CONTAGION
+        against = (1 - word.confidence) * min(strangeness**_CONTAGION, _MOST_LOWERED)
         return structs.replace(word, confidence=word.confidence / (word.confidence + against))
 
     words = [tuple(map(lowered, line.words)) for line in lines]
