@@ -19,6 +19,7 @@ class Framing(NamedTuple):
     deslant: bool = False
     clutter: float = 1.0
     blur: float = 1.0
+    lowest: float = 0.76
     """As `cut_from_a_page` takes them."""
 
     def as_read(self, band: hwr.Grey) -> hwr.Floats:
@@ -34,7 +35,8 @@ class Framing(NamedTuple):
                 return strip, text
             if is_print:
                 strip = np.pad(strip, ((between(rng, 0, len(strip) // 6), 0), (0, 0)))
-            return self.as_read(cut_from_a_page(rng, strip, 1, is_print, self.clutter, self.blur)[0]), text
+            band, _ = cut_from_a_page(rng, strip, 1, is_print, self.clutter, self.blur, self.lowest)
+            return self.as_read(band), text
 
         return draw_line
 

@@ -214,7 +214,7 @@ def recipe(materials: Materials) -> Recipe:
         Source(4, manuscripts.spliced, _unspaced),
         Source(5, typeset),
         Source(1, typesetter.crowded),
-        Source(2, glyph),
+        Source(5, glyph),
         Source(2, turned),
         Source(1, unspellable),
         *_page_sources(typesetter, woodblock, books, manuscripts),
@@ -236,7 +236,7 @@ def recipe(materials: Materials) -> Recipe:
 
 def _page_sources(typesetter: Typesetter, woodblock: Splicer, books: Splicer, manuscripts: Splicer) -> list[Source]:
     """Lines as the finder cuts them, which are two thirds of all."""
-    framing = Framing(STRETCH, clutter=0.12, blur=0.55)
+    framing = Framing(STRETCH, clutter=0.12, blur=0.55, lowest=0.56)  # beside larger writing, a band is too high
 
     def drawn(share: float, kind: str) -> Source:
         long, short = (framing.on_a_page(partial(typesetter.by_hand, kind=kind, most=most)) for most in (100, 40))

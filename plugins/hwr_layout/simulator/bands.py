@@ -11,13 +11,20 @@ from hwr_layout.simulator.stock import Hand
 
 
 def cut_from_a_page(
-    rng: Random, strip: Grey, reach: float = 1.0, is_print: bool = False, clutter: float = 1.0, blur: float = 1.0
+    rng: Random,
+    strip: Grey,
+    reach: float = 1.0,
+    is_print: bool = False,
+    clutter: float = 1.0,
+    blur: float = 1.0,
+    lowest: float = 0.76,
 ) -> tuple[Grey, Grey]:
     """The ink of the band around a clean `strip`, and how much of that is the line's own.
 
     `clutter` is the share of pages that may have rules or stamps. A script with fine detail needs less `blur`.
+    The strip takes at least the `lowest` share of the band.
     """
-    height = ROWS / reach * spread(rng, 0.76, 1.1)
+    height = ROWS / reach * spread(rng, lowest, 1.1)
     own = _placed(rng, strip, height, is_print)
     own = marks.faded(rng, own) if happens(rng, 0.06 * clutter) else own
     pitch = height * rng.uniform(0.8 if is_print else 0.58, 1.25)
