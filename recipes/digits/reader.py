@@ -41,7 +41,7 @@ _ROW, _WIDEST_STRIP = 512, 520
 ALPHABET = [*" %,-./0123456789đ", UNREADABLE]
 _UNLIKE_DIGITS = "ACEFHKLMNPRUVWXYacefhkmnpruvwxy"
 """Alone or next to a number, any other letter may well be a digit."""
-_LIKE_DIGITS = "llllllIIOooSSsBZzggqbGDTAốôổ"
+_LIKE_DIGITS = "llllllIIOOOOooSSsBZzggqbGDTAốôổ"
 
 
 def _as_cheque_labels(symbol: str) -> str:
@@ -96,6 +96,12 @@ class Writer:
     def entered(self, rng: Random) -> tuple[Grey, str]:
         text = entry(rng)
         return (self._figures.write if happens(rng, 0.6) else self._pen)(rng, text), text
+
+    def decimal(self, rng: Random) -> tuple[Grey, str]:
+        """A point that stands apart, which a reader of stained paper might take for dirt."""
+        parts = digits(rng, 1, 3), pick(rng, [".", ".", ",", ""]), digits(rng, 1, 3)
+        strokes = pen.in_a_row(rng, (self._lettering.spell(rng, part) for part in parts if part), rng.uniform(0.1, 0.4))
+        return pen.draw(rng, strokes, rng.uniform(26, 50), between(rng, 1, 3)), "".join(parts)
 
     def typed(self, rng: Random) -> tuple[Grey, str]:
         """In type, a letter can be told from the digit that it resembles."""
@@ -152,9 +158,10 @@ def recipe(materials: Materials) -> Recipe:
         return unreadable.dotted(rng, strip, 1, rng.uniform(54, 63)), text
 
     sources = [
-        Source(14, digit),
+        Source(26, digit),
         Source(10, pasted),
         Source(5, penned),
+        Source(7, scanned(writer.decimal, 0.1)),
         Source(2, printed),
         Source(8, cheques.excerpt, _as_cheque_labels),
         Source(3, cheques.spliced, _as_cheque_labels),
@@ -181,7 +188,7 @@ def _page_sources(writer: Writer, real: list[Cell], cheques: Splicer, word: Draw
         scanned(draw, 0)
         for draw in (writer.pasted, writer.penned, writer.printed, writer.apart, writer.typed, writer.digit)
     )
-    entered = scanned(writer.entered, 0)
+    entered = one_of(scanned(writer.entered, 0), scanned(writer.decimal, 0))
     on_a_page, any_number = _FRAMING.on_a_page, one_of(pasted, penned, typed, digit, digit)
 
     found = _FRAMING.varied(lambda rng: pick(rng, real).found(rng))
@@ -211,12 +218,12 @@ def _page_sources(writer: Writer, real: list[Cell], cheques: Splicer, word: Draw
         Source(7, walled, None, [walled]),
         Source(16, on_a_page(one_of(pasted, pasted, penned)), None, by_hand),
         Source(9, on_a_page(apart), str.strip, by_hand),
-        Source(5, on_a_page(entered), None, [on_a_page(entered)]),
+        Source(9, on_a_page(entered), None, [on_a_page(entered)]),
         Source(3, on_a_page(cheques.excerpt), _as_cheque_labels, by_hand),
         Source(
             12, on_a_page(one_of(typed, typed, typed, printed), is_print=True), None, [on_a_page(typed, is_print=True)]
         ),
-        Source(7, typed, None, [typed]),
+        Source(10, typed, None, [typed]),
         Source(2, on_a_page(cross), None, [on_a_page(cross), *by_hand]),
         Source(3, on_a_page(word), None, [on_a_page(word), on_a_page(unreadable.no_writing), *by_hand]),
     ]
