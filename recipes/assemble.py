@@ -9,9 +9,10 @@ from safetensors.numpy import load_file
 
 import hwr
 from hwr_layout.lines import UNCLEANED
-from hwr_reader import expert
+from hwr_reader import expert, strips
 from hwr_reader.decoding.editing import reader_model
 from recipes.calibration import Name, calibrated, with_language
+from recipes.vietnamese.reader import FRAMED_STRETCH
 
 _FONTS = "text set in open-licence fonts"
 _STROKES = "pen strokes of VNOnDB's training writers (Nguyen and others, 2018) and of Chars74K (de Campos and others)"
@@ -42,6 +43,7 @@ _DATA = {
         "SVHN (Netzer and others, 2011), with most of its test split",
         "Chars74K (de Campos and others)",
         "doors and rooms of DoorDetect (Arduengo and others, 2021)",
+        "English words from wordfreq (Speer)",
         _FONTS,
     ],
 }
@@ -56,6 +58,8 @@ def bare_model(name: Name, trained: Path) -> hwr.Model:
     else:
         states["reader.ctc"] |= _expert(name, trained / f"{name}-expert.safetensors")
         states["imaging.lines"] = {UNCLEANED: np.ones(1, np.uint8)}
+    if name == "vietnamese":
+        states["reader.strips"] = {strips.FRAMED_STRETCH: np.array([FRAMED_STRETCH], np.float32)}
     characters = set("".join(hwr.unpack_texts(states["reader.ctc"]["symbols"]))) - {" ", hwr.UNREADABLE}
     card = {"data": _DATA[name], "terms": _TERMS}
     return hwr.Model.of(hwr.load_profile(name), states, "".join(sorted(characters)), card)

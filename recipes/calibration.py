@@ -19,7 +19,7 @@ from recipes.common.aligning import transcribed_pages
 from recipes.common.cells import cells
 from recipes.common.framing import Framing
 from recipes.vietnamese import pages
-from recipes.vietnamese.reader import STRETCH
+from recipes.vietnamese.reader import FRAMED_STRETCH, STRETCH
 
 Name: TypeAlias = Literal["vietnamese", "tibetan", "digits", "doorplate"]
 
@@ -72,16 +72,16 @@ def with_language(name: Name, model: hwr.Model, packed: Path, collections: Path)
 def _page_lines(packed: Path, recognizer: hwr.Recognizer) -> calibration.HeldOut:
     archives = (packed / f"vietnamese/{name}-train.zip" for name in ("notebooks", "school"))
     real = (page for each in archives for page in transcribed_pages(each, recognizer))
-    return _held_out(pages.validation_lines(real, Framing(STRETCH, deslant=True)), share=0.7)
+    return _held_out(pages.validation_lines(real, Framing(FRAMED_STRETCH, deslant=True)), share=0.7)
 
 
 def _cells(packed: Path) -> calibration.HeldOut:
     return _held_out([(Framing(1).as_read(cell.band()), cell.text) for cell in cells(packed, True)], _DIGITS)
 
 
-def _on_strange_pages(lines: calibration.HeldOut, blur: float) -> calibration.HeldOut:
+def _on_strange_pages(lines: calibration.HeldOut, framing: Framing) -> calibration.HeldOut:
     """Held-out lines are in hands that the net knows. These show how it errs where it is less at home."""
-    rng, framing = np.random.default_rng(0), Framing(1, blur=blur)
+    rng = np.random.default_rng(0)
     pairs = [
         (cv2.convertScaleAbs(strip.image, alpha=255), text)
         for strip, text in zip(lines.strips, lines.texts, strict=True)
@@ -104,9 +104,10 @@ def calibrated(name: Name, model: hwr.Model, packed: Path, sets: Path) -> hwr.Mo
         for folder, share, scoring, most in sources
     ]
     if name == "vietnamese":
-        held_out += [_page_lines(packed, recognizer), *(_on_strange_pages(each, 1) for each in held_out[:2])]
+        narrower = Framing(FRAMED_STRETCH / STRETCH)
+        held_out += [_page_lines(packed, recognizer), *(_on_strange_pages(each, narrower) for each in held_out[:2])]
     elif name == "tibetan":
-        held_out += [_on_strange_pages(each, 0.6) for each in held_out[::2]]
+        held_out += [_on_strange_pages(each, Framing(1, blur=0.6)) for each in held_out[::2]]
     elif name == "digits":
         held_out.append(_cells(packed))
     state = calibration.calibrate(model.state(READER), held_out, recognizer.profile.word_ends)

@@ -33,7 +33,7 @@ _POOL = 100_000
 _CHECKS = 4
 _SAMPLES = 48
 """Examples that set the ranges of the exported net's integers."""
-_AGREEMENT, _LOYALTY, _NEW_SHARE = 0.2, 0.4, 0.7
+_AGREEMENT, _LOYALTY, _NEW_SHARE = 0.2, 0.8, 0.7
 
 
 class Job(NamedTuple, Generic[loop.Net]):

@@ -17,7 +17,7 @@ from hwr_layout.tracing import SMALL, Sight, look, look_along
 
 _GLANCE, _MOST = 420_000, 5_000_000
 """Pixels that the net is shown at first, and at most."""
-_LOWEST, _BEST, _HIGHEST = 21, 25, 46
+_LOWEST, _BEST, _HIGHEST = 21, 28, 46
 """A page whose smaller writing is this high in the glance is not looked at again."""
 _TALL = 90
 """A line that is higher than this in one look is taken from a coarser one, and a lower one if that is surer of it."""

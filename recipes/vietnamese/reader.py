@@ -30,7 +30,7 @@ from recipes.common.scanning import TALL, place, strip_of
 from recipes.vietnamese import pages
 from recipes.vietnamese.prose import SIGNS, Prose, code
 
-STRETCH, FRAMED_STRETCH = 1.25, 0.85
+STRETCH, FRAMED_STRETCH = 1.25, 1.0
 """The finder frames a line more tightly than a crop does, so its letters come out larger and need fewer columns."""
 _ROW, _WIDEST_STRIP = 1344, 1350
 _TONES = ["", *vnondb.TONES_ABOVE, vnondb.DOT_BELOW]
@@ -211,17 +211,17 @@ def recipe(materials: Materials) -> Recipe:
         return unreadable.turned(rng, strip, " ".join(UNREADABLE for _ in text.split()))
 
     sources = [
-        Source(10, cinnamon.excerpt),
-        Source(11, cinnamon.spliced),
+        Source(16, cinnamon.excerpt),
+        Source(14, cinnamon.spliced),
         Source(6, kalapa.excerpt, _as_kalapa_labels),
         Source(6, kalapa.spliced, _as_kalapa_labels),
-        Source(20, scanned(writer.line, 0.1)),
-        Source(19, word),
+        Source(50, scanned(writer.line, 0.1)),
+        Source(42, word),
         Source(1, one_of(scanned(writer.short), phrase)),
         Source(11, scanned(writer.sentence)),
         Source(4, scanned(writer.lettered)),
         Source(7, scanned(writer.printed, 0.3)),
-        Source(4, letter),
+        Source(6, letter),
         Source(2, figures),
         Source(1, writer.field),
         Source(2.5, turned),
