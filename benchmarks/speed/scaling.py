@@ -13,6 +13,7 @@ from benchmarks.speed.measuring import HWR, one_core, peak_megabytes, run, secon
 
 _READ = (HWR, "run", "--profile", "vietnamese")
 _COLD_STARTS = 15
+_REAL = ("vietnamese/notebooks-test", "vietnamese/documents-test")
 
 
 def report(sets: Path, scratch: Path) -> None:
@@ -47,6 +48,14 @@ def report(sets: Path, scratch: Path) -> None:
         row("a page → ten times its lines", in_python(page), in_python(longer), "ms")
         alone = command(*_READ, "--jobs", 1, long)
         row("a PDF of 50 pages → 500", command(*_READ, "--jobs", 1, short), alone, "ms")
+    real = [as_jpeg(page.image, scratch) for name in _REAL for page in hwr.read_dataset(sets / name)[::2]]
+
+    def per_page() -> float:
+        return 1000 * seconds(lambda: list(map(recognizer.read, real)), 2) / len(real)
+
+    on_two = per_page()
+    with one_core():
+        row("a real page on two cores → on one", on_two, per_page(), "ms")
     row("500 pages on two workers → on one", command(*_READ, "--jobs", 2, long), alone, "ms")
     row("peak memory: a PDF of 50 pages → 500", *(peak_megabytes(*_READ, "-j", 1, pdf) for pdf in (short, long)), "MB")
     searchable = (*_READ, "-j", 1, "--output", scratch / "searchable.pdf")

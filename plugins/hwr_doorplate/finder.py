@@ -31,6 +31,8 @@ LOWEST_SCENE = 64
 """A picture with fewer rows, in which nothing is found, is also taken for such a crop."""
 WHOLE_SCORE = 0.9
 """The whole picture's score, as a share of the best place's."""
+PART_SCORE = 0.8
+"""What is left of the score of a character in a stack. Alone it is read more surely, but it is not the number."""
 AREA_POWER = 0.15
 """The number is a plate's largest writing, and of two readings of it the wider is less likely to lack a character."""
 SUPPORT_POWER = 0.15
@@ -97,6 +99,7 @@ class Finder(hwr.Segmenter):
             places.append(row)
         framed = [(place, _framed(region, place)) for place in places]
         if len(column := _column(places)) > 1:
+            framed = [(at._replace(score=at.score * PART_SCORE) if at in column else at, crop) for at, crop in framed]
             framed.append(_lined_up(region, column))
         if best.height >= CLOSE_UP * len(photo) or (len(photo) <= LOWEST_SCENE and not places):
             framed.append((best._replace(score=WHOLE_SCORE * best.score), region))

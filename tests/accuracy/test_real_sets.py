@@ -9,8 +9,8 @@ from hwr.learning.evaluation import spread
 # The sample's size, and the highest error rate allowed on it: a little over what the shipped models make.
 LIMITS = {
     "vietnamese/notebooks-test": (12, 0.135),
-    "vietnamese/school-test": (21, 0.078),
-    "vietnamese/documents-test": (21, 0.07),
+    "vietnamese/school-test": (21, 0.073),
+    "vietnamese/documents-test": (21, 0.064),
     "tibetan/woodblock-pages-test": (12, 0.052),
     "tibetan/manuscript-pages-test": (12, 0.22),
     "vietnamese/cinnamon-test": (100, 0.034),

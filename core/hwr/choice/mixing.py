@@ -22,6 +22,7 @@ from hwr.text.readings import Symbol
 
 _HEIGHTS = 2
 """The width of the piece of a line that says whether a profile should try all of it."""
+_FEW = 2
 _PLAIN, _PHRASE = 0.65, 10
 """A line that is read with this fit, and has this many characters, is shown to no other profile."""
 _CELLS_IN_A_HEIGHT = 8
@@ -55,7 +56,9 @@ class Mixer(Panel):
     def _read_survey(self, survey: Survey) -> Outcome:
         numbers = range(self._first.pipeline.find(survey))
         lines = ({name: self._cuts(each, survey, n) for name, each in self.recognizers.items()} for n in numbers)
-        spelt = [each for cuts in lines for each in self._read_line(cuts)]
+        spelt: list[Spelt] = []
+        for cuts in lines:
+            spelt += self._read_line(cuts, spelt[-1].name if spelt else None)
         return outcome_of(survey.whole.box, by_columns(spelt, self._respell))
 
     def _respell(self, spelt: Spelt, constraint: Constraint | None) -> Spelt:
@@ -69,7 +72,8 @@ class Mixer(Panel):
         lines = [Survey(cut.line.replace(level="line")) for cut in self._first.pipeline.cut(survey, [number])]
         return [cut for line in lines for cut in pipeline.cut(line, range(pipeline.find(line)))]
 
-    def _read_line(self, cuts: Mapping[str, list[Cut]]) -> list[Spelt]:
+    def _read_line(self, cuts: Mapping[str, list[Cut]], before: str | None) -> list[Spelt]:
+        """A character or two that suit several profiles go to that of the line `before`."""
         *tasters, last = cuts
         tastes = ((name, Verdict(self.recognizers[name]).taste(cuts[name], _HEIGHTS)) for name in tasters)
         likely = next((name for name, taste in tastes if taste.fit >= _PLAIN), last)
@@ -84,6 +88,8 @@ class Mixer(Panel):
             readings[name] = self._spell(name, cuts[name])
             verdicts[name].add(readings[name])
         best = best_of(verdicts)
+        if before and verdicts[best].amount <= _FEW and verdicts[before].fit > verdicts[best].fit / 2:
+            return readings[before]
         # A constraint speaks of a whole line, and glyphs have no extents to part them by.
         partable = {
             name: reading[0]
