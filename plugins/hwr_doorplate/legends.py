@@ -30,7 +30,8 @@ def legends(photo: Region, number: Box) -> list[Region]:
     level = (line._replace(points=line.path, frame=Frame()) for line in seen if line.frame.across.real > _LEVEL)
     words = (line for line in joined(level, WORD_GAP) if line.score > _LIKELY)
     lines = sorted((line for line in words if line.length > _FEW_LETTERS * line.height), key=lambda at: at.middle.imag)
-    return [_cut(plate, picture, line) for line in lines]
+    cuts = (_cut(plate, picture, line) for line in lines)
+    return [cut for cut in cuts if cut.box.within(number).area < number.area / 3]  # the number is not read again
 
 
 def _cut(plate: Region, picture: Pyramid, line: Centreline) -> Region:
