@@ -11,7 +11,7 @@ _SMALLEST = 32
 """Pixels. Beside a lower number, smaller words could not be read."""
 _SEEN_AS = 72
 """The number's height as the line finder is shown it, which suits words of a quarter to the whole of that."""
-_REACH = np.array([-3, -2, 3, 2.5])
+_REACH = np.array([-3.5, -2, 3.5, 2.5])
 """How far a plate may go on around its number, in the number's heights."""
 _LIKELY, _LEVEL, _FEW_LETTERS = 0.85, 0.9, 1.2
 _OVERSHOOT, _ROWS = 0.4, 48
@@ -28,10 +28,15 @@ def legends(photo: Region, number: Box) -> list[Region]:
     picture = Pyramid(plate.image)
     seen = look(picture, Frame(), _SEEN_AS / box.height).lines
     level = (line._replace(points=line.path, frame=Frame()) for line in seen if line.frame.across.real > _LEVEL)
-    words = (line for line in joined(level, WORD_GAP) if line.score > _LIKELY)
+    words = (line for line in joined(level, WORD_GAP) if line.score > _LIKELY and _is_whole(line, picture))
     lines = sorted((line for line in words if line.length > _FEW_LETTERS * line.height), key=lambda at: at.middle.imag)
     cuts = (_cut(plate, picture, line) for line in lines)
     return [cut for cut in cuts if cut.box.within(number).area < number.area / 3]  # the number is not read again
+
+
+def _is_whole(line: Centreline, picture: Pyramid) -> bool:
+    """Part of a line would be read as surely as all of it."""
+    return min(line.start.real, picture.width - line.end.real) > _OVERSHOOT * line.height
 
 
 def _cut(plate: Region, picture: Pyramid, line: Centreline) -> Region:
