@@ -84,7 +84,7 @@ class Job(Struct, kw_only=True):
             from hwr.batch.processes import Processes
 
             return Processes(self.reader, jobs)
-        return Workers(self.reader, self.jobs or None)
+        return Workers(self.reader, self.jobs)
 
     def _share(self, item: Item) -> float:
         within = item.scan.page / item.scan.pages if item.scan else 1

@@ -16,7 +16,7 @@ _THUMBNAIL_PIXELS = 40_000
 _EVEN = 0.1  # of its usual shade, by which paper varies
 _CROP = 100
 _DARKEST = 0.995
-_SKETCH_PIXELS, _WIDEST_STROKE = 160_000, 9
+_OVERVIEW_PIXELS, _WIDEST_STROKE = 160_000, 9
 _DIM, _INKED = 0.45, 0.8
 """Shares of the brightest ground that a sheet has, and of its own ground that ink leaves."""
 _SMALLEST_SHEET, _FEWEST_MARKS = 0.18, 2
@@ -41,17 +41,17 @@ class Sheets(NamedTuple):
 def sheets_in(whole: Region, is_light: bool = False) -> Sheets:
     """With `is_light`, the dark boards that have light marks."""
     grey = whole.image
-    step = max(1, int(math.sqrt(grey.size / _SKETCH_PIXELS) / 1.5))
-    scale = min(1, step * math.sqrt(_SKETCH_PIXELS / grey.size))
-    sketch = cv2.resize(grey[::step, ::step], None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    sketch = cv2.bitwise_not(sketch) if is_light else sketch
-    ground = cv2.morphologyEx(sketch, cv2.MORPH_CLOSE, np.ones((_WIDEST_STROKE,) * 2, np.uint8))
+    step = max(1, int(math.sqrt(grey.size / _OVERVIEW_PIXELS) / 1.5))
+    scale = min(1, step * math.sqrt(_OVERVIEW_PIXELS / grey.size))
+    overview = cv2.resize(grey[::step, ::step], None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    overview = cv2.bitwise_not(overview) if is_light else overview
+    ground = cv2.morphologyEx(overview, cv2.MORPH_CLOSE, np.ones((_WIDEST_STROKE,) * 2, np.uint8))
     is_even = cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) <= ground // round(1 / _EVEN)
     is_even &= ground > _DIM * np.quantile(ground[::4, ::4], 0.95)
     count, labels, sizes, _ = cv2.connectedComponentsWithStats(is_even.view(np.uint8), connectivity=4)
-    _, _, boxes, middles = cv2.connectedComponentsWithStats((sketch < np.float32(_INKED) * ground).view(np.uint8))
+    _, _, boxes, middles = cv2.connectedComponentsWithStats((overview < np.float32(_INKED) * ground).view(np.uint8))
     is_mark = (boxes[1:, cv2.CC_STAT_AREA] > 3) & (boxes[1:, 2:4].min(1) > 1)
-    grounds, shares = np.asarray(labels, np.intp), np.append(0, sizes[1:, cv2.CC_STAT_AREA] / sketch.size)
+    grounds, shares = np.asarray(labels, np.intp), np.append(0, sizes[1:, cv2.CC_STAT_AREA] / overview.size)
     marks = np.bincount(grounds.T[*middles[1:][is_mark].astype(int).T], minlength=count) * (shares > _SMALLEST_SHEET)
     return Sheets((marks >= _FEWEST_MARKS)[grounds], float((marks * shares).max()), whole.box)
 

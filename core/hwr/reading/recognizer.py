@@ -169,8 +169,10 @@ def _is_worth_reading(survey: Survey, first: Outcome, turn: int, share: float, r
     """Whether `share` of the symbols might be sure if the page were turned so much further than for the `first`."""
     if turn % 180:
         return len(first.lines) <= _FEW_LINES or bool(first.tables)
-    if first.mirrored or not turn or len(first.lines) <= _FEW_LINES:
-        return first.mirrored or bool(turn)
+    if not turn:
+        return first.mirrored
+    if first.mirrored or len(first.lines) <= _FEW_LINES:
+        return True
     longest = sorted(survey.lines.values(), key=lambda line: line.bounds.width)[-_TASTED_LINES:]
     tastes = (line.crop((0, 0, _TASTED_HEIGHTS * len(line.image), len(line.image))).turned(180) for line in longest)
     return _sure_share([read(Survey(taste)) for taste in tastes]) >= _LENIENCY * share
